@@ -37,9 +37,8 @@ def reduce(value: Any) -> tuple[tuple[Any, ...], Any]:
         if isinstance(value, Formula):
             return (), {name: v for name, v in vars(value).items() if not name.startswith("_")}
         if isinstance(value, BuiltinFunctionType):
-            return (short_name(value),), None if isinstance(
-                value.__self__, ModuleType
-            ) else value.__self__
+            owner = value.__self__
+            return (short_name(value),), None if isinstance(owner, ModuleType) else owner
         if isinstance(value, Mapping) and not isinstance(value, dict):
             return (), dict(value)
         if isinstance(value, COLLECTIONS) and not isinstance(value, list):

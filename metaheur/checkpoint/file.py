@@ -9,6 +9,7 @@ from typing import Any
 
 from metaheur import files
 from metaheur.errors import UsageError
+from metaheur.memory import check_fits
 
 FORMAT = 1
 FIRST_LINE = b"metaheur checkpoint, format %d\n"
@@ -21,10 +22,10 @@ def as_path(path: Any) -> Path:
     return Path(path).expanduser().resolve()
 
 
-def write(path: Path, header: dict[str, Any], data: bytes) -> None:
+def write(path: Path, header: dict[str, Any], *data: Any) -> None:
     """Replace the file in one step, and only with one that is whole and on the disk."""
     text = json.dumps(header, separators=(",", ":")).encode() + b"\n"
-    files.write(path, FIRST_LINE % FORMAT, _checksum(text, data), text, data)
+    files.write(path, FIRST_LINE % FORMAT, _checksum(text, *data), text, *data)
 
 
 def read(path: Path) -> tuple[dict[str, Any], bytes] | None:
@@ -36,14 +37,26 @@ def read(path: Path) -> tuple[dict[str, Any], bytes] | None:
     try:
         with path.open("rb") as stream:
             _check_format(path, stream.readline(64))
-            checksum, text, data = stream.readline(), stream.readline(), stream.read()
+            size = path.stat().st_size
+            check_fits(f"resuming from {path}", 2 * size, "a machine with more")
+            # Given a size, `read` makes no second copy.
+            checksum, text, data = stream.readline(), stream.readline(), stream.read(size)
     except OSError as error:
         raise UsageError(f"cannot read the checkpoint {path}: {error.strerror}") from None
+    except MemoryError:
+        raise too_large(path) from None
     if checksum != _checksum(text, data):
         raise UsageError(
             f"the checkpoint {path} is damaged; put a copy in its place, or delete it to start anew"
         )
     return json.loads(text), data
+
+
+def too_large(path: Path) -> UsageError:
+    return UsageError(
+        f"there is too little memory for the checkpoint {path}; resuming needs twice the file's "
+        "size beside the run's own"
+    )
 
 
 def _check_format(path: Path, line: bytes) -> None:
@@ -58,7 +71,8 @@ def _check_format(path: Path, line: bytes) -> None:
         )
 
 
-def _checksum(text: bytes, data: bytes) -> bytes:
-    digest = hashlib.sha256(text)
-    digest.update(data)
+def _checksum(*parts: Any) -> bytes:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
     return digest.hexdigest().encode() + b"\n"

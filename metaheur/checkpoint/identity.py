@@ -20,7 +20,7 @@ def settings(search: Search) -> dict[str, str]:
         "seed": task.seed,
         "max_evals": None if task.timed else task.max_evals,
         "max_time": search.max_time if task.timed else None,  # beside a budget it only stops
-        "population": optimizer.population,
+        "population": task.population,
         "maximize": task.sign < 0,
         "target": task.target,
         "patience": task.patience,
@@ -44,11 +44,15 @@ def _text(value: Any) -> str:
     return f"<digest {hashlib.sha256(parts.encode()).hexdigest()[:16]}>"
 
 
+def space(search: Search) -> Parts:
+    return fingerprint({"space": search.optimizer.space.describe()})
+
+
 def fingerprints(search: Search, objective: Objective) -> dict[str, Parts]:
     constraints = objective.constraints
     functions = [*constraints.functions, *constraints.ranges] if constraints else []
     return {
-        "space": fingerprint({"space": search.optimizer.space.describe()}),
+        "space": space(search),
         "objective": fingerprint({"objective": objective.fun, "constraints": functions}),
     }
 
@@ -59,16 +63,26 @@ def changed(saved: dict[str, str], now: dict[str, str]) -> list[str]:
     return [name for name, value in saved.items() if now.get(name, value) != value]
 
 
+def other_run(
+    saved_settings: dict[str, str], saved_space: Parts, settings: dict[str, str], space: Parts
+) -> str | None:
+    """How a saved search differs from this one, if it does."""
+    if changed(saved_space, space):
+        return "is of another space"
+    for name in changed(saved_settings, settings):
+        return f"was made with {name}={saved_settings[name]}, not {settings[name]}"
+    return None
+
+
 def mismatch(
     saved: dict[str, Any], settings: dict[str, str], parts: dict[str, Parts]
 ) -> str | None:
     """Why the file whose header is `saved` is another run's, and what to do about it."""
     anew = "give another path, or delete the file to start anew"
-    if changed(saved["fingerprints"]["space"], parts["space"]):
-        return f"is of another space; {anew}"
-    for name in changed(saved["settings"], settings):
-        was = saved["settings"][name]
-        return f"was made with {name}={was}, not {settings[name]}; put that back, {anew}"
+    if why := other_run(
+        saved["settings"], saved["fingerprints"]["space"], settings, parts["space"]
+    ):
+        return f"{why}; put that back, {anew}"
     edits = changed(saved["fingerprints"]["objective"], parts["objective"])
     if not edits or not saved["evaluations"]:  # a slip in the objective shows at its first call
         return None

@@ -2,7 +2,11 @@
 
 import sys
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
+
+import numpy as np
 
 from metaheur.fidelity import Ladder
 from metaheur.kernels.generation import ADDRESSES
@@ -27,9 +31,21 @@ def attributes(value: Any) -> dict[str, Any]:
     """Those that are state."""
     if isinstance(value, Optimizer):
         return {k: v for k, v in vars(value).items() if k not in GIVEN_ATTRIBUTES}
-    if isinstance(value, BUILT):
-        return {k: v for k, v in vars(value).items() if k[0] != "_" and k not in GIVEN_LIMITS}
-    return vars(value)
+    if isinstance(value, TrialLog):
+        return _public(value) | {"batches": _joined(value.batches)}
+    return _public(value) if isinstance(value, BUILT) else vars(value)
+
+
+def _public(value: Any) -> dict[str, Any]:
+    return {k: v for k, v in vars(value).items() if k[0] != "_" and k not in GIVEN_LIMITS}
+
+
+def _joined(batches: list[list[Any]]) -> list[list[Any]]:
+    """One batch for each stretch at one fidelity, since storing takes its time by the array."""
+    return [
+        [*map(np.concatenate, list(zip(*stretch, strict=True))[:-1]), rung]
+        for rung, stretch in groupby(batches, itemgetter(-1))
+    ]
 
 
 def label(value: Any) -> str:

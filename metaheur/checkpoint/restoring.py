@@ -1,4 +1,4 @@
-"""Put a snapshot back into a search that the same call has built. The mirror of `storing`."""
+"""Put a stored state back into a search that the same call has built. The mirror of `storing`."""
 
 from collections import OrderedDict, defaultdict, deque
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.format import descr_to_dtype
 
 from metaheur.checkpoint import objects
-from metaheur.checkpoint.storing import FACTORIES, Snapshot
+from metaheur.checkpoint.storing import FACTORIES
 from metaheur.errors import UsageError
 from metaheur.kernels.state import State
 from metaheur.optimizer import Optimizer
@@ -18,14 +18,14 @@ BIT_GENERATORS = {
 }
 
 
-def restore(search: Search, snapshot: Snapshot) -> None:
-    """Make `search`, which is new and has the same settings, go on from `snapshot`.
+def load(search: Search, tree: Any, data: bytes) -> None:
+    """Make `search`, which is new and has the same settings, go on from what `store` returned.
 
-    Attributes and fields are matched by name. One that the snapshot lacks keeps its first value.
+    Attributes and fields are matched by name. One that the tree lacks keeps its first value.
     """
     built = _built(search, {})
     optimizers = [value for value in built if isinstance(value, Optimizer)]
-    _Reader(snapshot.data, built, objects.helper_classes(map(type, optimizers))).load(snapshot.tree)
+    _Reader(data, built, objects.helper_classes(map(type, optimizers))).load(tree)
     for optimizer in optimizers:
         optimizer.driver.push()
     search.start_clock()
@@ -118,7 +118,7 @@ class _Reader:
         if isinstance(items, list):
             return [self.load(item) for item in items]
         packed = self._array(*items["packed"])
-        return packed.tolist() if packed.ndim == 1 else list(map(tuple, packed.tolist()))
+        return packed.tolist() if packed.ndim == 1 else list(zip(*packed.T.tolist(), strict=True))
 
     def _helper(self, name: str) -> Any:
         if name not in self.helpers:

@@ -8,11 +8,9 @@ from typing import Any
 
 import metaheur
 from metaheur import files
-from metaheur.checkpoint import file, identity
-from metaheur.checkpoint.restoring import restore
-from metaheur.checkpoint.storing import Snapshot, snapshot
+from metaheur.checkpoint import file, identity, restoring, storing
 from metaheur.errors import UsageError
-from metaheur.evaluation import REPORT_SECONDS, Objective
+from metaheur.evaluation import REPORT_SECONDS, Objective, summary
 from metaheur.search import Search
 
 INTERVAL = 1.0  # seconds between saves of cheap evaluations
@@ -31,7 +29,7 @@ class Checkpoint:
         started = time.monotonic()
         self.parts = identity.fingerprints(search, objective)
         self.review_seconds, self.review_due = time.monotonic() - started, 0.0
-        self.built = Counter(snapshot(search).built)
+        self.built = Counter(storing.store(search)[2])
         self.due = self.saving_seconds = 0.0
         self.failing = False
 
@@ -66,7 +64,9 @@ class Checkpoint:
             return
         search, logged = self.search, self.search.log.kept
         try:
-            restore(search, Snapshot(header["state"], data, []))
+            restoring.load(search, header["state"], data)
+        except MemoryError:
+            raise file.too_large(self.path) from None
         except (ValueError, LookupError, TypeError) as error:
             raise UsageError(
                 f"the checkpoint {self.path}, made by metaheur {header['metaheur']}, does not fit "
@@ -95,11 +95,11 @@ class Checkpoint:
         try:
             self._write()
             self.failing = False
-        except OSError as error:  # the run is worth more than its copy, and space may come back
+        except (OSError, MemoryError) as error:  # the run is worth more than its copy
             if not self.failing:
                 warnings.warn(
-                    f"cannot write the checkpoint {self.path}: {error}. The last good one is "
-                    "kept, and the run goes on.",
+                    f"cannot write the checkpoint {self.path} ({summary(error)}). The last good "
+                    "one is kept, and the run goes on.",
                     RuntimeWarning,
                     stacklevel=2,
                 )
@@ -121,8 +121,8 @@ class Checkpoint:
         self.review_due = began + self.review_seconds / REVIEW_SHARE
 
     def _write(self) -> None:
-        state = snapshot(self.search)
-        for label in Counter(state.built) - self.built:
+        tree, chunks, built = storing.store(self.search)
+        for label in Counter(built) - self.built:
             raise UsageError(
                 f"a checkpoint cannot store {label}, which was made during the run; "
                 "make the members of a portfolio in its `start`"
@@ -133,9 +133,9 @@ class Checkpoint:
             "evaluations": self.search.evaluations,
             "settings": self.settings,
             "fingerprints": self.parts,
-            "state": state.tree,
+            "state": tree,
         }
-        file.write(self.path, header, state.data)
+        file.write(self.path, header, *chunks)
 
 
 def stored_seed(path: Any) -> int | None:

@@ -7,7 +7,7 @@ and arrays that share memory, still do after a restore.
 
 from collections import OrderedDict, defaultdict, deque
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.lib.format import dtype_to_descr
@@ -22,16 +22,9 @@ FACTORIES = {kind.__name__: kind for kind in (bool, dict, float, int, list, set)
 MANY = 16  # items of one shape, from which they are packed as an array
 
 
-class Snapshot(NamedTuple):
-    """A copy of a run's state."""
-
-    tree: Any  # what JSON can hold
-    data: bytes  # the memory of its arrays
-    built: list[str]  # the labels of the objects that it is restored into
-
-
-def snapshot(search: Search) -> Snapshot:
-    """The state of `search`, at any moment between two of its calls."""
+def store(search: Search) -> tuple[Any, list[Any], list[str]]:
+    """A tree that JSON can hold, its arrays' memory, which is not copied, and the labels of the
+    objects that it is to be restored into."""
     writer = _Writer()
     try:
         tree = writer.store(search)
@@ -41,7 +34,7 @@ def snapshot(search: Search) -> Snapshot:
             f"a checkpoint cannot store {'.'.join(reversed(path))}, which holds a {kind}; keep a "
             "method's state in arrays, numbers, strings, lists, tuples, dicts and NumPy generators"
         ) from None
-    return Snapshot(tree, b"".join(writer.chunks), writer.built)
+    return tree, writer.chunks, writer.built
 
 
 class _Unstorable(Exception):
@@ -130,6 +123,7 @@ class _Writer:
 
     def _items(self, values: Any) -> Any:
         """A list of stored items. The table of repeats is too long for that, and is packed."""
+        values = list(values)  # each pass over an OrderedDict looks up every key
         kinds = set(map(type, values)) if len(values) >= MANY else ()
         if kinds in ({bytes}, {tuple}) and len(lengths := set(map(len, values))) == 1:
             if kinds == {bytes} and lengths != {0}:

@@ -138,6 +138,34 @@ def test_a_snapshot_cannot_name_any_class_it_likes():
         restore(search, snapshot(search)._replace(tree=["helper", "Popen", {}]))
 
 
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"space": [(-5, 6)] * 3}, "another space"),
+        ({"space": dict.fromkeys("abc", mh.Real(-5, 5))}, "another space"),
+        ({"seed": 1}, "seed=0, not 1"),
+        ({"max_evals": 99}, "max_evals=60, not 99"),
+        ({"maximize": True}, "maximize=False"),
+    ],
+)
+def test_another_search_is_refused_and_left_as_it_was(change, cause):
+    run = {"method": "pso", "space": BOX, "seed": 0, "max_evals": 60}
+    search, other = mh.create(**run), mh.create(**run | change)
+    search.tell(search.ask()[:, 0])
+    with pytest.raises(mh.UsageError, match=cause):
+        restore(other, snapshot(search))
+    assert other.result.nfev == 0
+
+
+def test_a_long_log_of_trials_is_a_few_arrays():
+    run = {"method": "random", "space": BOX, "seed": 0, "population": 1, "keep_trials": True}
+    search = mh.create(**run)
+    for score in range(300):
+        search.ask(), search.tell([score])
+    assert json.dumps(snapshot(search).tree).count('"array"') < 50
+    assert repr(copied(search, mh.create(**run)).result.trials) == repr(search.result.trials)
+
+
 def test_fields_are_matched_by_name():
     search, fresh = (mh.create("pso", BOX, seed=0) for _ in range(2))
     state = snapshot(search)
