@@ -1,4 +1,4 @@
-"""On a machine with a GPU: run the `gpu` tests, then time PSO beside CuPy, JAX and torch.
+"""On a machine with a GPU: time PSO beside CuPy, JAX and torch, then run the `gpu` tests.
 
     python tests/perf/gpu.py
 
@@ -29,7 +29,8 @@ DTYPES = ("float64", "float32")
 STEPS, REPEATS = 10, 5  # generations in a timing, and timings after the one that warms up
 PASSES = 5  # the least that PSO moves: it reads position, velocity and own best, and writes two
 SMALL_DIM, SMALL_POPULATIONS = 100, (10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
-TEST_SECONDS, PART_SECONDS, ALL_SECONDS = 240, 90, 470
+PART_SECONDS, PARTS_SECONDS, ALL_SECONDS = 120, 240, 470  # the tests get what the parts leave
+CORES = min(len(os.sched_getaffinity(0)), 16)  # a container may see all the cores of its host
 
 
 def seconds_each(run):
@@ -141,7 +142,7 @@ def crossover(dtype):
 
     least = None
     for population in reversed(SMALL_POPULATIONS):
-        cpu = min(seconds(population, threads=count) for count in (1, os.cpu_count()))
+        cpu = min(seconds(population, threads=count) for count in (1, CORES))
         if seconds(population, device="cuda") > cpu:
             break
         least = population
@@ -163,9 +164,10 @@ def run_python(arguments, seconds):
     return done.returncode, done.stdout.decode().splitlines()
 
 
-def run_tests():
-    arguments = ["-m", "pytest", "-q", "--tb=short", "-m", "gpu", "tests/metaheur/cuda"]
-    status, lines = run_python(arguments + ["-n", "4"] * bool(find_spec("xdist")), TEST_SECONDS)
+def run_tests(seconds):
+    folder = "tests/metaheur/cuda"  # the conftest.py above it needs hypothesis
+    arguments = ["-m", "pytest", "-q", "--tb=short", "-m", "gpu", f"--confcutdir={folder}", folder]
+    status, lines = run_python(arguments + ["-n", "4"] * bool(find_spec("xdist")), seconds)
     if status != 0:
         print("\n".join(lines[-80:]))
     return status == 0, "stopped at the time limit" if status is None else "".join(lines[-1:])
@@ -185,22 +187,23 @@ def show(results, dtype):
     if dtype in results["crossover"]:
         least = results["crossover"][dtype]
         since = f"from a population of {least:,}" if least else "at no size that was tried"
-        print(f"in {SMALL_DIM} dimensions, the GPU is ahead of {os.cpu_count()} CPU cores {since}")
+        print(f"in {SMALL_DIM} dimensions, the GPU is ahead of {CORES} CPU cores {since}")
 
 
 def main():
-    deadline = time.monotonic() + ALL_SECONDS
+    began = time.monotonic()
     try:
         from metaheur.kernels.cuda.device import cupy, current
 
         name = cupy.cuda.runtime.getDeviceProperties(current().id)["name"].decode()
     except mh.UsageError as error:
         return str(error)
-    passed, summary = run_tests()
     results = {}
     for part in PARTS:
-        _, lines = run_python([__file__, part], min(PART_SECONDS, deadline - time.monotonic()))
+        left = began + PARTS_SECONDS - time.monotonic()
+        _, lines = run_python([__file__, part], min(PART_SECONDS, left))
         results[part] = dict(json.loads(line) for line in lines if line.startswith('["float'))
+    passed, summary = run_tests(began + ALL_SECONDS - time.monotonic())
 
     print(f"\n{name}, CuPy {cupy.__version__}\ntests: {summary}")
     print(f"A generation of PSO on shifted Rastrigin, {POPULATION:,} x {DIM:,} (nan: it failed)")

@@ -155,7 +155,7 @@ class _Rewriter:
 
     def hold(self, value: ast.expr) -> tuple[list[ast.stmt], ast.expr]:
         name = self.fresh("held")
-        return [_do("assign", "it", name, value)], _step("load", "it", name)
+        return [_do("assign", "it", name, value)], _step("load", "it", name, 0)
 
     def assign(self, target: ast.expr, value: ast.expr) -> list[ast.stmt]:
         match target:
@@ -182,7 +182,7 @@ class _Rewriter:
         value = self.expression
         match node:
             case ast.Name(id=name) if name in self.variables:
-                return _step("load", name, self.variables[name])
+                return _step("load", name, self.variables[name], node.lineno)
             case ast.Name(id=name):
                 if name not in self.outer:
                     raise Refused(f"the name {name!r} is not defined", node.lineno)

@@ -7,6 +7,7 @@ and one of them writes, and they wait for each other around every such write and
 
 import enum
 import inspect
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from types import FunctionType
@@ -30,6 +31,9 @@ _PURE_STEPS = {
 }
 _REDUCTIONS = {key(step): step.__name__ for step in (team.total, team.product, team.largest)}
 _RESULT = "return"  # stands for the result among the names of variables
+# Marks where a team reads what its threads have set apart. An assignment passes the mark on, and a
+# reduction takes it off. To forget that is harmless on the CPU, but here gives a wrong result.
+_APART = re.compile(r"/\*line (\d+)\*/")
 
 
 class Mode(enum.Enum):
@@ -96,6 +100,9 @@ class Program:
             body = jit.transpile(statements, _PURE_STEPS | scope.steps())
             if not scope.widened:
                 break
+        if unjoined := _APART.search(body):
+            reason = "what a `coordinates` loop has set must go through total, product or largest"
+            raise Refused(reason, int(unjoined[1]))
         result = types.pop(_RESULT, VOID)
         name = identifier(function.__name__, f"g{len(self.parts)}")
         parameters = ", ".join(f"{kind} p{k}" for k, kind in enumerate(kinds))
@@ -111,6 +118,7 @@ class _Scope:
         self.program, self.kinds, self.mode, self.types = program, kinds, mode, types
         self.widened = False
         self.loops: list[Any] = []  # what each enclosing `for` goes over
+        self.apart: set[str] = set()  # variables that differ between the threads of a team
 
     def steps(self) -> dict[str, Any]:
         variables = self.argument, self.assign, self.load, self.give, self.set_field, self.store
@@ -131,12 +139,15 @@ class _Scope:
     def assign(self, name: Any, variable: Any, value: Any) -> Any:
         if data(value).ctype is VOID:
             raise TypeError(f"{name.obj} is given None")
-        return Data(f"{variable.obj} = {self._fit(variable.obj, value).code}", VOID)
+        code, parts = _APART.subn("", self._fit(variable.obj, value).code)
+        (self.apart.add if parts or self.mode is Mode.SHARE else self.apart.discard)(variable.obj)
+        return Data(f"{variable.obj} = {code}", VOID)
 
-    def load(self, name: Any, variable: Any) -> Any:
+    def load(self, name: Any, variable: Any, line: Any) -> Any:
         if variable.obj not in self.types:
             raise NameError(f"{name.obj} is read above its first assignment")
-        return Data(variable.obj, self.types[variable.obj])
+        apart = self.mode is Mode.TEAM and variable.obj in self.apart
+        return Data(f"/*line {line.obj}*/" * apart + variable.obj, self.types[variable.obj])
 
     def give(self, value: Any) -> Any:
         if any(isinstance(loop, _Counting) and loop.shared for loop in self.loops):
@@ -218,7 +229,9 @@ class _Scope:
             return Constant(None)  # a team waits after every `coordinates` loop in any case
         if key(function) in _REDUCTIONS:
             kind = operators.widened(values.number(value))
-            return value if alone else invoke(f"team_{function.__name__}", kind, cast(value, kind))
+            joined = Data(_APART.sub("", cast(value, kind).code), kind)
+            self.apart -= set(re.findall(r"\w+", joined.code))  # its author knows that it is a part
+            return value if alone else invoke(f"team_{function.__name__}", kind, joined)
         if alone:
             return Constant(_Counting(_range(value)))
         share = Range(invoke("lane", INT), whole(value), Data("TEAM", INT), INT, True)

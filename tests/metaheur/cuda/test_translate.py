@@ -189,11 +189,18 @@ def nested(x, out):
         out[j] = total(x[j])  # total() cannot be called in a `coordinates` loop
 
 
+def forgetting(x, out):
+    added = 0.0
+    for j in coordinates(len(x)):
+        added += x[j]
+    out[0] = added / len(x)  # what a `coordinates` loop has set must go through total
+
+
 @pytest.mark.parametrize(
     "sample",
     [
         *(listing, summing, whole_arrays, filling, library),
-        *(float_index, raising, half_a_result, leaving, nested),
+        *(float_index, raising, half_a_result, leaving, nested, forgetting),
     ],
 )
 def test_a_refusal_names_the_function_and_the_line(emulator, sample):
