@@ -89,5 +89,11 @@ def image(figure: Any, description: str) -> Html:
     return Html(f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{data}">')
 
 
+def short(value: float, digits: int) -> str:
+    """To that many significant digits, as in 0.25, 130 or 1.3e-8."""
+    mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
+    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
 def _safe(text: str) -> str:
     return text if isinstance(text, Html) else escape(text)

@@ -12,10 +12,13 @@ from metaheur.comparison import audit as auditing
 from metaheur.comparison import report, store
 from metaheur.comparison.entries import read_methods, read_problems
 from metaheur.comparison.plan import Block, Job, Plan, Record
+from metaheur.comparison.records import FEWER, Records
 from metaheur.comparison.results import Comparison
 from metaheur.comparison.running import run_jobs
 from metaheur.errors import UsageError
 
+MOST_METHODS = 200  # since every pair of them is tested on each problem
+MOST_ROWS = 10_000  # methods times problems, since the report draws a band for each
 MOST_RUNS = 1_000_000  # in all, since the curve of each is held in memory
 
 
@@ -79,30 +82,41 @@ def compare(
         {"main": Block(chosen, runs, max_evals)},
         checks.whole("seed", seed, 0),
     )
-    if (count := runs * len(chosen) * len(plan.methods)) > MOST_RUNS:
-        raise UsageError(f"that makes {count:,} runs; the most in one comparison is {MOST_RUNS:,}")
+    rows = len(plan.methods) * len(chosen)
+    for what, count, most in (
+        ("methods", len(plan.methods), MOST_METHODS),
+        ("pairs of a method and a problem", rows, MOST_ROWS),
+        ("runs", rows * runs, MOST_RUNS),
+    ):
+        if count > most:
+            raise UsageError(f"that makes {count:,} {what}; the most in one comparison is {most:,}")
     if audit:
         plan.blocks |= auditing.blocks(runs, max_evals)
     plan.check()
 
     folder = None if out is None else Path(out).expanduser()
-    comparison = Comparison(plan, _complete(plan, folder, workers, progress), tolerance)
+    try:
+        records = Records(plan)
+    except MemoryError:  # past a limit of this process, such as `ulimit -v`
+        raise UsageError(f"{rows * runs:,} runs do not fit in memory; use {FEWER}") from None
+    _complete(plan, records, folder, workers, progress)
+    comparison = Comparison(plan, records, tolerance)
     if folder:
         report.write(comparison, folder, latex)
     return comparison
 
 
 def _complete(
-    plan: Plan, folder: Path | None, workers: int | None, progress: bool | None
-) -> dict[Job, Record]:
+    plan: Plan, records: Records, folder: Path | None, workers: int | None, progress: bool | None
+) -> None:
     with contextlib.ExitStack() as cleanup:
-        saved, records, jobs = None, {}, plan.jobs()
+        saved, jobs = None, plan.jobs()
         if folder:
             if not (folder / store.NAME).exists():
                 report.check_free(folder)
             saved = cleanup.enter_context(contextlib.closing(store.Store(folder, plan)))
-            records = saved.load(jobs)
-        missing = [job for job in jobs if job not in records]
+            saved.load(records)
+        missing = [job for job in jobs if records.wants(job)]
         bar = tqdm(
             total=len(jobs),
             initial=len(jobs) - len(missing),
@@ -112,10 +126,9 @@ def _complete(
         cleanup.enter_context(bar)
 
         def keep(job: Job, record: Record) -> None:
-            records[job] = record
+            records.add(job, record)
             if saved:
                 saved.add(job, record)
             bar.update()
 
         run_jobs(plan, missing, workers, keep)
-    return records

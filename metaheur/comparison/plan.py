@@ -11,6 +11,8 @@ from metaheur.api import create, minimize
 from metaheur.comparison.entries import Method
 from metaheur.errors import UsageError
 
+NO_INSTANCE = -1  # of a problem that is taken as it was given
+
 
 class Job(NamedTuple):
     block: str  # "main", or one of the audit's two
@@ -24,7 +26,7 @@ class Record(NamedTuple):
 
     score: float  # infinite if it found no feasible point with a finite score
     error: float
-    instance: int | None
+    instance: int  # or NO_INSTANCE
     nfev: int
     seconds: float
     curve: np.ndarray  # the error so far at each count of `Block.grid`
@@ -89,7 +91,7 @@ class Plan:
         best[~np.isfinite(best)] = math.inf
         curve = best[np.searchsorted(result.history["evaluations"], block.grid, "right")] - floor
         instance = getattr(fun, "instance", None)
-        instance = instance if isinstance(instance, int) else None
+        instance = instance if isinstance(instance, int) else NO_INSTANCE
         return Record(score, score - floor, instance, result.nfev, result.seconds, curve)
 
     def _keywords(self, method: Method, block: Block, run: int) -> dict[str, Any]:

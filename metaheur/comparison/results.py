@@ -2,13 +2,13 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
 from metaheur.comparison import audit, statistics
-from metaheur.comparison.plan import Job, Plan, Record
+from metaheur.comparison.plan import NO_INSTANCE, Plan
+from metaheur.comparison.records import Records
 from metaheur.comparison.table import Table
 from metaheur.spaces import make_space
 
@@ -25,36 +25,30 @@ class Comparison:
         curves: The error so far, with a further axis for the counts in `evaluations`.
     """
 
-    def __init__(self, plan: Plan, records: Mapping[Job, Record], tolerance: float) -> None:
-        self._plan, self._records, self.tolerance = plan, records, tolerance
+    def __init__(self, plan: Plan, records: Records, tolerance: float) -> None:
+        self._blocks, self._main, self.tolerance = records.blocks, records.blocks["main"], tolerance
         main = plan.blocks["main"]
         self.methods, self.problems = list(plan.methods), list(main.problems)
         self.max_evals, self.evaluations, self.seed = main.max_evals, main.grid, plan.seed
         built = (problem.build(0) for problem in main.problems.values())
         facts = [(make_space(s, np.dtype(float)).dim, best is not None) for _, s, best in built]
         self.dims, self.known = [dim for dim, _ in facts], np.array([known for _, known in facts])
-        self.errors, self.curves = self._gather("error"), self._gather("curve")
-        self._instances = self._gather("instance")[:, 0]
+        self.errors, self.curves = self._main["error"].copy(), self._main["curve"]
         self._settled = statistics.settle(self.errors, tolerance * self.known[:, None, None])
-
-    def _gather(self, field: str, name: str = "main") -> np.ndarray:
-        block = self._plan.blocks[name]
-        keys = itertools.product(block.problems, self.methods, range(block.runs))
-        values = np.array([getattr(self._records[Job(name, *key)], field) for key in keys])
-        return values.reshape(len(block.problems), len(self.methods), -1, *values.shape[1:])
 
     @cached_property
     def runs(self) -> Table:
         """A row for each run, with what it takes to repeat it."""
         columns = "problem dim method instance seed score error evaluations seconds"
         table = Table(columns.split())
-        for p, method, run in itertools.product(
-            range(len(self.problems)), self.methods, range(self.errors.shape[2])
-        ):
-            record = self._records[Job("main", self.problems[p], method, run)]
-            setup = self.problems[p], self.dims[p], method, record.instance, self.seed + run
-            error = record.error if self.known[p] else None
-            table.add(*setup, record.score, error, record.nfev, record.seconds)
+        fields = self._main[["instance", "score", "error", "nfev", "seconds"]]
+        for p, m in np.ndindex(fields.shape[:2]):
+            setup = self.problems[p], self.dims[p], self.methods[m]
+            for seed, (instance, score, error, *cost) in enumerate(
+                fields[p, m].tolist(), self.seed
+            ):
+                instance = None if instance == NO_INSTANCE else instance
+                table.add(*setup, instance, seed, score, error if self.known[p] else None, *cost)
         return table
 
     @cached_property
@@ -76,7 +70,7 @@ class Comparison:
             "success": (errors <= self.tolerance).mean(axis=2) * if_known,
             "targets": reached(errors).mean(axis=2) * if_known,
             "failed": np.isinf(errors).sum(axis=2),
-            "seconds": np.median(self._gather("seconds"), axis=2),
+            "seconds": np.median(self._main["seconds"], axis=2),
         }
         decided = [row for row in self.wilcoxon if row["better"]]
         wins = Counter((row["problem"], row["better"]) for row in decided)
@@ -124,9 +118,9 @@ class Comparison:
     @cached_property
     def audit(self) -> Table | None:
         """The centre-bias audit, unless it was turned off."""
-        if "centred" not in self._plan.blocks:
+        if "centred" not in self._blocks:
             return None
-        centred, shifted = self._gather("error", "centred"), self._gather("error", "shifted")
+        centred, shifted = self._blocks["centred"]["error"], self._blocks["shifted"]["error"]
         return audit.judge(self.methods, centred, shifted)
 
     @property
@@ -134,9 +128,10 @@ class Comparison:
         """How the runs were made, in a few sentences."""
         runs = self.errors.shape[2]
         forms: dict[str, list[str]] = {}
-        for problem, (first, last) in zip(self.problems, self._instances[:, [0, -1]], strict=True):
+        ends = self._main["instance"][:, 0, [0, -1]]
+        for problem, (first, last) in zip(self.problems, ends, strict=True):
             form = f"shifted, instance{f's {first} to' if first != last else ''} {last}"
-            form = form if first else "as given" if first is None else "textbook form, not shifted"
+            form = {NO_INSTANCE: "as given", 0: "textbook form, not shifted"}.get(first, form)
             forms.setdefault(form, []).append(problem)
         listed = [
             form if len(forms) == 1 else f"{form} ({', '.join(names)})"

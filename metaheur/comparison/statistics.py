@@ -10,6 +10,8 @@ from scipy import stats
 ALPHA = 0.05
 MOST_EXACT = 50  # pairs, above which the normal approximation is as good
 
+_exact: dict[tuple[int, float], float] = {}  # p by the count and the sum of the signed ranks
+
 
 class Friedman(NamedTuple):
     statistic: float
@@ -38,9 +40,13 @@ def wilcoxon(first: np.ndarray, second: np.ndarray) -> tuple[float, int]:
     if not len(differences):
         return 1.0, 0
     signed = np.sign(differences) * stats.rankdata(np.abs(differences))
-    # With ties, SciPy's own choice for few pairs is a slow permutation test.
-    test = stats.wilcoxon(signed, method="exact" if len(signed) <= MOST_EXACT else "auto")
-    return float(test.pvalue), int(np.sign(signed.sum()))
+    count, total = len(signed), signed.sum()
+    if count > MOST_EXACT:
+        return float(stats.wilcoxon(signed).pvalue), int(np.sign(total))
+    if (count, total) not in _exact:
+        # With ties, SciPy's own choice for few pairs is a slow permutation test.
+        _exact[count, total] = float(stats.wilcoxon(signed, method="exact").pvalue)
+    return _exact[count, total], int(np.sign(total))
 
 
 def holm(p: np.ndarray | list[float]) -> np.ndarray:

@@ -1,8 +1,10 @@
 """Finished runs in an SQLite file, so that a comparison that is killed loses next to nothing."""
 
+import contextlib
 import json
 import sqlite3
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from metaheur.checkpoint.fingerprint import fingerprint
 from metaheur.checkpoint.identity import changed
 from metaheur.comparison.entries import Method, NamedProblem
 from metaheur.comparison.plan import Job, Plan, Record
+from metaheur.comparison.records import Records
 from metaheur.errors import UsageError
 from metaheur.spaces import make_space
 
@@ -20,6 +23,7 @@ NAME = "runs.sqlite"
 VERSION = 1
 APPLICATION = 0x4D484331  # marks the file as ours
 COMMIT_SECONDS = 0.25  # the most finished work that a kill can lose
+SHARED = "the comparison"  # the subject whose facts bear on every run
 SCHEMA = f"""
     BEGIN;
     PRAGMA application_id = {APPLICATION};
@@ -48,40 +52,55 @@ class Store:
             self.db = sqlite3.connect(self.path, timeout=1)
         except (OSError, sqlite3.Error) as error:
             raise UsageError(f"cannot write to the folder {folder}: {error}") from None
-        self.committed = time.monotonic()
+        self.due = time.monotonic() + COMMIT_SECONDS
 
-    def load(self, jobs: list[Job]) -> dict[Job, Record]:
-        try:
+    def load(self, records: Records) -> None:
+        """Add to `records` the stored runs that it wants."""
+        with self._using():
             self._open()
-            subjects = self.db.execute("SELECT * FROM subjects").fetchall()
-            rows = self.db.execute("SELECT * FROM runs").fetchall()
-        except sqlite3.Error as error:
-            if error.sqlite_errorname == "SQLITE_BUSY":
-                raise self._refusal("is in use by another comparison") from None
-            raise self._refusal(f"cannot be used ({error})") from None
-        records = {
-            Job(*row[:4]): Record._make([*row[4:-1], np.frombuffer(row[-1], "<f8")]) for row in rows
-        }
-        if all(job in records for job in jobs):  # any version may read runs, but not add to them
-            del self.facts["the comparison"]["metaheur"]
-        for name, facts in subjects:
-            self._check(name, json.loads(facts), self.facts.pop(name, {}))
-        return records
+            subjects = self.db.execute("SELECT * FROM subjects")
+            stored = {name: json.loads(facts) for name, facts in subjects}
+            version = stored.get(SHARED, {}).pop("metaheur", __version__)
+            for name, facts in stored.items():
+                self._check(name, facts, self.facts.pop(name, {}))
+            for row in self.db.execute("SELECT * FROM runs"):
+                if records.wants(job := Job._make(row[:4])):
+                    records.add(job, Record._make([*row[4:-1], np.frombuffer(row[-1], "<f8")]))
+        if not records.complete():  # any version may read runs, but not add to them
+            self._check(SHARED, {"metaheur": version}, {"metaheur": __version__})
 
     def add(self, job: Job, record: Record) -> None:
-        for name in "the comparison", f"method {job.method}", _subject(job.block, job.problem):
-            if name in self.facts:
-                facts = json.dumps(self.facts.pop(name))
-                self.db.execute("INSERT INTO subjects VALUES (?, ?)", (name, facts))
         row = (*job, *record[:-1], record.curve.astype("<f8").tobytes())
-        self.db.execute(f"INSERT INTO runs VALUES ({', '.join('?' * len(row))})", row)
-        if time.monotonic() - self.committed > COMMIT_SECONDS:
-            self.db.commit()
-            self.committed = time.monotonic()
+        with self._using():
+            for name in SHARED, f"method {job.method}", _subject(job.block, job.problem):
+                if name in self.facts:
+                    facts = json.dumps(self.facts.pop(name))
+                    self.db.execute("INSERT INTO subjects VALUES (?, ?)", (name, facts))
+            self.db.execute(f"INSERT INTO runs VALUES ({', '.join('?' * len(row))})", row)
+            # Not by the clock alone: on several processes, long runs can end together.
+            self.due -= record.seconds
+            if time.monotonic() > self.due:
+                self.db.commit()
+                self.due = time.monotonic() + COMMIT_SECONDS
 
     def close(self) -> None:
-        self.db.commit()
-        self.db.close()
+        with self._using(), contextlib.closing(self.db):
+            self.db.commit()
+
+    @contextlib.contextmanager
+    def _using(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            name = error.sqlite_errorname
+            if name == "SQLITE_BUSY":
+                raise self._refusal("is in use by another comparison") from None
+            if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                raise UsageError(
+                    f"cannot write {self.path} ({error}); it keeps the earlier runs, so make room "
+                    "and repeat the comparison"
+                ) from None
+            raise self._refusal(f"cannot be used ({error})") from None
 
     def _open(self) -> None:
         self.db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
@@ -110,7 +129,7 @@ def _subject(block: str, problem: str) -> str:
 def _facts(plan: Plan) -> dict[str, dict[str, str]]:
     """What the runs depend on, as text. A key that begins with "its" has a digest."""
     shared = {"max_evals": plan.blocks["main"].max_evals, "seed": plan.seed}
-    facts = {"the comparison": _texts(shared | {"metaheur": __version__})}
+    facts = {SHARED: _texts(shared | {"metaheur": __version__})}
     facts |= {f"method {label}": _method_facts(method) for label, method in plan.methods.items()}
     for name, block in plan.blocks.items():
         for label, problem in block.problems.items():

@@ -12,6 +12,7 @@ import numpy as np
 from metaheur import files
 from metaheur.cells import inert
 from metaheur.errors import require
+from metaheur.page import short
 
 LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -71,7 +72,8 @@ class Table:
         writer.writerows([inert(value) for value in row.values()] for row in self)
         text = buffer.getvalue()
         # Excel takes a file for UTF-8 only if it begins with a mark.
-        files.write(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
+        with files.output(path) as stream:
+            stream.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))
 
     def to_latex(self) -> str:
         """A table that can run over several pages."""
@@ -88,10 +90,9 @@ class Table:
 
 def show(value: Any) -> str:
     """A cell for people to read."""
-    if not isinstance(value, float):
-        return "" if value is None else str(value)
-    mantissa, _, exponent = f"{value:.4g}".partition("e")
-    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+    if isinstance(value, float):
+        return short(value, 4)
+    return "" if value is None else str(value)
 
 
 def _latex(value: Any) -> str:

@@ -13,6 +13,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from metaheur import files
 from metaheur.errors import UsageError
+from metaheur.page import short
 
 Destination = str | os.PathLike[str] | None
 
@@ -48,14 +49,8 @@ def log_scale(axes: Axes, which: str, low: float, high: float) -> None:
     axes.set(**{f"{which}scale": "log", f"{which}lim": (low / margin, high * margin)})
     steps = (1.0,) if decades > 2 else (1.0, 2.0, 5.0)
     axis.set_major_locator(LogLocator(subs=steps, numticks=7))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: short(value)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: short(value, 3)))
     axis.set_minor_locator(NullLocator())
-
-
-def short(value: float) -> str:
-    """Three significant digits, as in 0.25, 130 or 1.3e-8."""
-    mantissa, _, exponent = f"{value:.3g}".partition("e")
-    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
 def finish(figure: Figure, path: Destination) -> Figure:

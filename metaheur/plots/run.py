@@ -11,7 +11,8 @@ def convergence(
     result: Result, path: Destination = None, optimum: float | None = None, title: str = ""
 ) -> Figure:
     """The best score against evaluations; or its distance from `optimum`, if that is given."""
-    evaluations, best = result.history["evaluations"], result.history["best"]
+    steps = result.history[_changes(result.history["best"])]
+    evaluations, best = steps["evaluations"], steps["best"]
     if optimum is not None:
         best = np.abs(best - optimum)
     figure = Figure((6.4, 4), layout="constrained")
@@ -30,3 +31,10 @@ def convergence(
     axes.step(evaluations, best, where="post", marker="o", markevery=[-1], ms=4, **style(0))
     axes.set_xlim(left=0)
     return finish(figure, path)
+
+
+def _changes(best: np.ndarray) -> np.ndarray:
+    """The rows that a step plot needs: in a long run, nearly all repeat the one before."""
+    needed = ~np.isnan(best)
+    needed[1:-1] &= best[1:-1] != best[:-2]
+    return needed

@@ -128,6 +128,13 @@ def never(x):
         ("pso", (never, BOX), {"dim": 3}, "only to problems given by name"),
         ("pso", "sphere", {"runs": 0}, "runs must be at least 1"),
         ("pso", "sphere", {"runs": 10**9}, "the most in one comparison"),
+        (dict.fromkeys(range(1, 202), "pso"), "sphere", {}, "201 methods; the most"),
+        (
+            dict.fromkeys(range(1, 201), "pso"),
+            dict.fromkeys(range(1, 52), (never, BOX)),
+            {},
+            "10,200",
+        ),
         ("pso", "sphere", {"latex": True}, "latex needs out"),
         ("pso", (lambda x, lock=threading.Lock(): 0, BOX), {"workers": 2}, "cannot be sent"),  # noqa: B008
     ],

@@ -113,6 +113,31 @@ def test_a_killed_comparison_resumes(tmp_path, made):
     assert np.array_equal(resumed.curves, mh.compare("pso", "sphere", **SMALL).curves)
 
 
+def test_a_long_run_is_stored_at_once_even_if_another_has_just_been(tmp_path, monkeypatch):
+    run, add, waiting = Plan.run, store.Store.add, []
+
+    def watched(self, *outcome):
+        add(self, *outcome)
+        waiting.append(self.db.in_transaction)
+
+    monkeypatch.setattr(Plan, "run", lambda *job: run(*job)._replace(seconds=3600.0))
+    monkeypatch.setattr(store.Store, "add", watched)
+    mh.compare("pso", "sphere", out=tmp_path, workers=1, **SMALL)
+    assert waiting == [False] * 3
+
+
+def test_a_full_disk_is_one_line_and_the_stored_runs_stay(tmp_path, made, monkeypatch):
+    mh.compare("pso", "sphere", out=tmp_path, **SMALL)
+    with monkeypatch.context() as patch:
+        full = "PRAGMA max_page_count = 1"  # which SQLite raises to the present size
+        patch.setattr(store.Store, "_open", lambda self: self.db.execute(full))
+        with pytest.raises(mh.UsageError, match=r"cannot write .*full"):
+            mh.compare("pso", "sphere", out=tmp_path, **SMALL | {"runs": 99})
+    made.clear()
+    mh.compare("pso", "sphere", out=tmp_path, **SMALL)
+    assert not made
+
+
 def test_a_store_of_another_format_or_a_damaged_one_is_refused(tmp_path):
     mh.compare("pso", "sphere", out=tmp_path, **SMALL)
     with contextlib.closing(sqlite3.connect(tmp_path / "runs.sqlite")) as db:

@@ -17,7 +17,10 @@ def problem():
 def test_convergence_shows_the_error(problem, tmp_path):
     result = mh.minimize(problem, method="pso", max_evals=600, seed=0)
     (axes,) = mh.plots.convergence(result, tmp_path / "a.png", -1, r"$\oops$").axes
-    assert np.array_equal(axes.lines[0].get_ydata(), result.history["best"] + 1)
+    counts, errors = axes.lines[0].get_data()
+    shown = errors[np.searchsorted(counts, result.history["evaluations"], "right") - 1]
+    assert np.array_equal(shown, result.history["best"] + 1)
+    assert counts[-1] == 600 and len(counts) < result.nit
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(mh.UsageError, match="picture format"):
         mh.plots.convergence(result, tmp_path / "a.doc")
