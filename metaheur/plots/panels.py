@@ -1,7 +1,7 @@
 """Plots of a comparison with a panel for each problem."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
