@@ -100,6 +100,7 @@ class SearchedBP(BP):
             method=self.method,
             max_evals=population * _GENERATIONS,
             population=population,
+            dtype="float32",  # twice as fast, and a ranking needs no more
         )
         return problem.network(result.x)
 

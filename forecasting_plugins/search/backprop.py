@@ -13,7 +13,7 @@ import numpy as np
 from forecasting_plugins.checks import Rows
 from forecasting_plugins.networks.epochs import best_epoch, shuffled
 from forecasting_plugins.search.network import ACTIVATIONS, LOSSES, Network
-from metaheur.checks import number, positive
+from metaheur.checks import number, positive, whole
 
 _BATCH, _LEAST_STEPS = 128, 50
 
@@ -32,24 +32,27 @@ def backpropagate(
 ) -> Network:
     """The network at the epoch with the lowest validation loss, its starting weights included.
 
-    Training ends after `patience` epochs without a gain, or when `time.monotonic()` passes
-    `deadline`. Each step also shrinks the weights by `decay` times the learning rate.
+    Training ends after `patience` epochs without a gain, or with the epoch in which
+    `time.monotonic()` passes `deadline`. Each step also shrinks the weights by `decay` times the
+    learning rate.
     """
     learning_rate, decay = positive("learning_rate", learning_rate), number("decay", decay, least=0)
-    (X, y), held_out = scaled(network, training), scaled(network, validation)
-    rng = np.random.default_rng(seed)
+    (X, y), held_out = (
+        (network.scaled(X), network.y_scaler.transform(y)) for X, y in (training, validation)
+    )
+    rng = np.random.default_rng(whole("seed", seed, least=0))
     weights = network.weights.copy()
     adam = _Adam(len(weights))
 
     def epoch(factor: float) -> np.ndarray:
         # The mean of an epoch's weights is free of the jitter of single batches.
-        average = np.zeros_like(weights)
+        summed, rate = np.zeros_like(weights), factor * learning_rate
         batches = shuffled(len(X), _BATCH, _LEAST_STEPS, rng)
         for batch in batches:
-            step = adam.direction(gradient(network, weights, X[batch], y[batch]))
-            weights[:] -= factor * learning_rate * (step + decay * weights)
-            average += weights / len(batches)
-        return average
+            slope = gradient(network, weights, X.take(batch, axis=0), y.take(batch, axis=0))
+            np.subtract((1 - rate * decay) * weights, adam.step(slope, rate), out=weights)
+            summed += weights
+        return summed / len(batches)
 
     best, _ = best_epoch(
         network.weights,
@@ -62,13 +65,9 @@ def backpropagate(
     return network.with_weights(best)
 
 
-def scaled(network: Network, rows: Rows) -> Rows:
-    return network.x_scaler.transform(rows[0]), network.y_scaler.transform(rows[1])
-
-
 def mean_loss(network: Network, weights: np.ndarray, X: np.ndarray, y: np.ndarray) -> float:
     """The loss over the observed outputs of scaled rows."""
-    errors = network.forward(weights, X)[1] - y
+    errors = np.vstack([network.forward(weights, rows)[1] for rows in network.blocks(X)]) - y
     return float(LOSSES[network.loss][0](errors[~np.isnan(y)]).mean())
 
 
@@ -82,7 +81,7 @@ def gradient(network: Network, weights: np.ndarray, X: np.ndarray, y: np.ndarray
     at_hidden *= ACTIVATIONS[network.activation][1](hidden)
     slope = np.empty_like(weights)
     first, second = network.layers(slope)
-    first[:, :-1], first[:, -1] = at_hidden.T @ X, at_hidden.sum(axis=0)
+    np.matmul(at_hidden.T, X, out=first)
     second[:, :-1], second[:, -1] = at_output.T @ hidden, at_output.sum(axis=0)
     return slope
 
@@ -93,9 +92,9 @@ class _Adam:
     def __init__(self, size: int) -> None:
         self.mean, self.square, self.steps = np.zeros(size), np.zeros(size), 0
 
-    def direction(self, slope: np.ndarray) -> np.ndarray:
+    def step(self, slope: np.ndarray, rate: float) -> np.ndarray:
         self.steps += 1
         self.mean += 0.1 * (slope - self.mean)
         self.square += 0.001 * (slope * slope - self.square)
         unbias = math.sqrt(1 - 0.999**self.steps) / (1 - 0.9**self.steps)
-        return unbias * self.mean / (np.sqrt(self.square) + 1e-8)
+        return rate * unbias * self.mean / (np.sqrt(self.square) + 1e-8)

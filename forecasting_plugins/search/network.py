@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from forecasting_plugins import checks
+from forecasting_plugins import checks, splits
 from forecasting_plugins.data.scale import Scaler
 from metaheur.checks import whole
 from metaheur.errors import UsageError
@@ -27,13 +27,8 @@ LOSSES: dict[str, tuple[Curve, Curve]] = {
     "mse": (np.square, lambda error: 2 * error),
     "mae": (np.abs, np.sign),
 }
-MOST_HIDDEN = 10_000
-_BLOCK = 8192  # rows predicted at once
-
-
-def hidden_size(inputs: int, outputs: int, extra: int) -> int:
-    """The papers' rule for the size of the hidden layer: √(inputs + outputs) + a."""
-    return round(math.sqrt(inputs + outputs)) + whole("extra", extra, least=0)
+MOST_HIDDEN, MOST_WEIGHTS = 10_000, 5_000_000
+_BLOCK = 2**16  # values of hidden units computed at once, so that they stay in cache
 
 
 @dataclass(frozen=True)
@@ -65,15 +60,22 @@ class Network:
     ) -> "Network":
         """A network of zero weights, sized and scaled for the training rows `X` and `y`."""
         inputs, outputs = X.shape[1], y.shape[1]
-        if hidden is None:
-            hidden = hidden_size(inputs, outputs, 3 if extra is None else extra)
+        if hidden is None:  # the papers' rule
+            extra = whole("extra", 3 if extra is None else extra, least=0)
+            hidden = round(math.sqrt(inputs + outputs)) + extra
         elif extra is not None:
             raise UsageError("give hidden, or extra for the rule that sets it, but not both")
         hidden = whole("hidden", hidden, most=MOST_HIDDEN)
+        size = hidden * (inputs + 1) + outputs * (hidden + 1)
+        if size > MOST_WEIGHTS:
+            raise UsageError(
+                f"a {inputs}-{hidden}-{outputs} network has {size:,} weights, and the limit is "
+                f"{MOST_WEIGHTS:,}; use fewer inputs or hidden units"
+            )
         # An output that cannot go below zero could never reach half of the z-scores.
         y_scale = scale if output == "linear" or scale == "none" else "min-max"
         return cls(
-            np.zeros(hidden * (inputs + 1) + outputs * (hidden + 1)),
+            np.zeros(size),
             hidden,
             checks.one_of("activation", activation, ACTIVATIONS),
             checks.one_of("output activation", output, ACTIVATIONS),
@@ -111,17 +113,27 @@ class Network:
         split = self.hidden * (self.inputs + 1)
         return weights[:split].reshape(self.hidden, -1), weights[split:].reshape(self.outputs, -1)
 
+    def scaled(self, X: np.ndarray) -> np.ndarray:
+        """The inputs as the hidden layer reads them, with a column of ones for its bias."""
+        rows = np.ones((len(X), self.inputs + 1))
+        rows[:, :-1] = self.x_scaler.transform(X)
+        return rows
+
     def forward(self, weights: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The values of the hidden and output units for scaled inputs."""
+        """The values of the hidden and output units for `scaled` inputs."""
         first, second = self.layers(weights)
-        hidden = ACTIVATIONS[self.activation][0](X @ first[:, :-1].T + first[:, -1])
+        hidden = ACTIVATIONS[self.activation][0](X @ first.T)
         return hidden, ACTIVATIONS[self.output][0](hidden @ second[:, :-1].T + second[:, -1])
+
+    def blocks(self, X: np.ndarray) -> list[np.ndarray]:
+        """The rows in parts, for `forward`: all at once would take rows × units of memory."""
+        return [X[rows] for rows in splits.blocks(len(X), max(_BLOCK // self.hidden, 128))]
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Predictions in the units of y: shape (rows,), or (rows, outputs) with several."""
         X = checks.matrix("X", X, columns=self.inputs)
-        blocks = (self.x_scaler.transform(X[i : i + _BLOCK]) for i in range(0, len(X), _BLOCK))
-        y = self.y_scaler.invert(np.vstack([self.forward(self.weights, x)[1] for x in blocks]))
+        parts = [self.forward(self.weights, self.scaled(rows))[1] for rows in self.blocks(X)]
+        y = self.y_scaler.invert(np.vstack(parts))
         return y[:, 0] if self.outputs == 1 else y
 
     def to_state(self) -> dict[str, Any]:

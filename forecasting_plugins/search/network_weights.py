@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from forecasting_plugins import checks
 from forecasting_plugins.search.backprop import backpropagate
 from forecasting_plugins.search.network import Network
-from forecasting_plugins.search.network_loss import loss_formula
+from forecasting_plugins.search.network_loss import NetworkLoss
 from metaheur.checks import positive
 from metaheur.errors import UsageError
 from metaheur.problem import Problem
@@ -19,6 +19,8 @@ class NetworkWeights(Problem):
 
     >>> problem = NetworkWeights(X, y, hidden=7)  # doctest: +SKIP
     >>> network = problem.build(mh.minimize(problem, method="awpso").x)  # doctest: +SKIP
+
+    With `dtype="float32"` a search scores in float32 too, which is about twice as fast.
 
     Args:
         X: (rows, inputs).
@@ -51,7 +53,7 @@ class NetworkWeights(Problem):
             X, y, hidden, extra, activation, output, loss, scale
         )
         self.space = np.tile([-1, 1], (len(blank.weights), 1)) * positive("bound", bound)
-        self.formula = loss_formula(blank, blank.x_scaler.transform(X), blank.y_scaler.transform(y))
+        self.formula = NetworkLoss(blank, blank.x_scaler.transform(X), blank.y_scaler.transform(y))
 
     def network(self, weights: ArrayLike) -> Network:
         """The network with exactly these weights."""

@@ -2,7 +2,7 @@
 
     python tests/perf/network_loss.py
 
-One thread, float64, the best of the repeats in 0.5 s. "search" is the whole of `mh.minimize`.
+One thread. All three work in the same type and take turns; each figure is the best of its repeats.
 """
 
 import time
@@ -32,21 +32,23 @@ NUMPY = {
 }
 
 
-def per_second(function, count):
-    function()
-    times, end = [], time.perf_counter() + 0.5
-    while len(times) < 2 or time.perf_counter() < end:
-        began = time.perf_counter()
-        function()
-        times.append(time.perf_counter() - began)
-    return count / min(times)
+def least_seconds(*functions):
+    least = [np.inf] * len(functions)
+    for _ in range(3):
+        for k, function in enumerate(functions):
+            end = time.perf_counter() + 0.12
+            while (began := time.perf_counter()) < end:
+                function()
+                least[k] = min(least[k], time.perf_counter() - began)
+    return least
 
 
-def measure(rows, inputs, hidden, outputs, activation, population):
+def measure(rows, inputs, hidden, outputs, activation, population, dtype):
+    """The kernel's rate, the share of it that a PSO run keeps, and its lead over each peer."""
     rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(rows, inputs)), rng.normal(size=(rows, outputs))
+    X, y = (rng.normal(size=(rows, width)).astype(dtype) for width in (inputs, outputs))
     problem = fp.NetworkWeights(X, y, hidden, activation=activation, scale="none")
-    weights = rng.uniform(-1, 1, (population, problem.dim))
+    weights = rng.uniform(-1, 1, (population, problem.dim)).astype(dtype)
     layers = problem.network(weights[0]).layers
 
     def numpy_loop():
@@ -67,24 +69,25 @@ def measure(rows, inputs, hidden, outputs, activation, population):
         return out.sub_(targets).square_().mean((1, 2))
 
     for peer in (numpy_loop, torch_batch):
-        np.testing.assert_allclose(problem(weights), peer(), rtol=1e-12)
-    ours = per_second(lambda: problem(weights), population)
-    numpy_rate, torch_rate = (per_second(peer, population) for peer in (numpy_loop, torch_batch))
-    settings = {"max_evals": population * int(np.clip(ours / 5 / population, 4, 200)), "threads": 1}
-    search = per_second(
-        lambda: mh.minimize(problem, method="pso", population=population, seed=0, **settings),
-        settings["max_evals"],
+        np.testing.assert_allclose(problem(weights), peer(), 1e-12 if dtype == "float64" else 1e-5)
+    generations = int(np.clip(2e9 / (rows * problem.dim * population), 2, 200))
+    run = {"max_evals": population * generations, "population": population, "dtype": dtype}
+    ours, by_numpy, by_torch, search = least_seconds(
+        lambda: problem(weights),
+        numpy_loop,
+        torch_batch,
+        lambda: mh.minimize(problem, method="pso", seed=0, threads=1, **run),
     )
-    print(
-        f"| {inputs}-{hidden}-{outputs} {activation} | {rows:,} | {ours:,.0f} | {search:,.0f} "
-        f"| {ours / numpy_rate:.1f}× | {ours / torch_rate:.1f}× |"
+    return (
+        f"{population / ours:,.0f} ({generations * ours / search:.0%}) "
+        f"| {by_numpy / ours:.1f}× | {by_torch / ours:.1f}×"
     )
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    print("| Network | Rows | Kernel | Search | Kernel / NumPy loop | Kernel / batched torch |")
-    print("|---|---|---|---|---|---|")
+    print("| Network | Rows | float32 | NumPy | torch | float64 | NumPy | torch |")
     with threadpool_limits(1):
         for case in CASES:
-            measure(*case)
+            cells = " | ".join(measure(*case, dtype) for dtype in ("float32", "float64"))
+            print("| {1}-{2}-{3} {4} | {0:,}".format(*case), f"| {cells} |", flush=True)

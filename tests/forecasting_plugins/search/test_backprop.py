@@ -24,7 +24,7 @@ def test_gradient_matches_finite_differences(activation, loss):
     X, y = rng.normal(size=(30, 3)), rng.normal(size=(30, 2))
     y[::4, 1] = np.nan
     network = Network.untrained(X, y, 4, activation=activation, output=activation, loss=loss)
-    weights = rng.normal(size=len(network.weights))
+    X, weights = network.scaled(X), rng.normal(size=len(network.weights))
     expected = approx_fprime(weights, lambda w: mean_loss(network, w, X, y))
     assert_allclose(gradient(network, weights, X, y), expected, atol=1e-5)
 

@@ -5,16 +5,16 @@ from scipy.special import expit
 
 import forecasting_plugins as fp
 import metaheur as mh
-from forecasting_plugins.search import network_loss
 from forecasting_plugins.search.backprop import mean_loss
+from forecasting_plugins.search.curves import CURVES
 from tests.metaheur.cuda.checks import assert_compiles
 from tests.metaheur.cuda.emulator import emulated_gpu
 
-# Rows, inputs, hidden units and outputs: short and full groups, and part of a tile.
+# Rows, inputs, hidden units and outputs: short and full groups, and part of each size of tile.
 CASES = [
     ((300, 6, 7, 1), ("tanh", "linear", "mse")),
     ((5, 1, 2, 1), ("sigmoid", "relu", "mae")),
-    ((512, 19, 16, 3), ("relu", "sigmoid", "mse")),
+    ((1100, 19, 16, 3), ("relu", "sigmoid", "mse")),
     ((257, 12, 5, 2), ("linear", "tanh", "mae")),
 ]
 
@@ -27,12 +27,24 @@ def problem_of(sizes, curves):
     return fp.NetworkWeights(X, y, hidden, scale="none", **settings)
 
 
+def by_numpy(problem, weights):
+    network = problem.network(weights)
+    return mean_loss(network, network.weights, network.scaled(problem.X), problem.y)
+
+
 @pytest.mark.parametrize(("sizes", "curves"), CASES)
 def test_kernel_matches_numpy(sizes, curves):
     problem = problem_of(sizes, curves)
     weights = np.random.default_rng(0).normal(size=(4, problem.dim)) * [[0.1], [1], [5], [1000]]
-    expected = [mean_loss(problem.network(w), w, problem.X, problem.y) for w in weights]
-    assert_allclose(problem(weights), expected, rtol=1e-12)
+    assert_allclose(problem(weights), [by_numpy(problem, w) for w in weights], rtol=1e-12)
+
+
+@pytest.mark.parametrize(("sizes", "curves"), [CASES[0], CASES[2]])
+def test_a_search_in_float32_is_scored_in_float32(sizes, curves):
+    problem = problem_of(sizes, curves)
+    result = mh.minimize(problem, method="pso", max_evals=60, seed=0, dtype="float32")
+    assert 0 < abs(result.fun / by_numpy(problem, result.x) - 1) < 1e-6
+    assert problem(np.float32(result.x)) == result.fun != problem(np.float64(result.x))
 
 
 @pytest.mark.cuda_compile
@@ -57,7 +69,11 @@ def test_a_nan_weight_gives_a_nan_loss():
     assert np.isnan(problem([np.nan] + [1.0] * (problem.dim - 1)))
 
 
+@pytest.mark.parametrize(("real", "error"), [(np.float64, 3e-15), (np.float32, 4e-7)])
 @pytest.mark.parametrize(("name", "exact"), [("sigmoid", expit), ("tanh", np.tanh)])
-def test_curves_have_full_precision(name, exact):
-    z = np.append(np.linspace(-50, 50, 20_001), [-np.inf, -1e300, 1e300, np.inf, np.nan])
-    assert_allclose(list(map(network_loss._CURVES[name], z)), exact(z), rtol=0, atol=3e-15)
+def test_curves_have_the_precision_of_their_type(name, exact, real, error):
+    huge = np.finfo(real).max
+    z = real(np.append(np.linspace(-50, 50, 20_001), [-np.inf, -huge, huge, np.inf, np.nan]))
+    values = np.array(list(map(CURVES[real][name], z)))
+    assert values.dtype == real
+    assert_allclose(values, exact(np.float64(z)), rtol=0, atol=error)

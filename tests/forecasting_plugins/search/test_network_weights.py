@@ -36,6 +36,7 @@ def test_validation_may_be_other_rows():
         (lambda: fp.NetworkWeights(X, y[1:]), "300 rows and y has 299"),
         (lambda: fp.NetworkWeights(X * np.nan, y), "X holds missing"),
         (lambda: fp.NetworkWeights(X, y, hidden=0), "hidden must be at least 1"),
+        (lambda: fp.NetworkWeights(np.eye(600), np.ones(600), 10_000), "6,020,001 weights"),
         (lambda: fp.NetworkWeights(X, y, activation="tan"), "did you mean 'tanh'"),
         (lambda: fp.NetworkWeights(X, y, 7).build([0.0]), "has 57 weights"),
         (lambda: fp.NetworkWeights(X, y, 7).build([0.0] * 57, epoch=3), "did you mean 'epochs'"),
