@@ -43,14 +43,14 @@ class Channels:
     @classmethod
     def fit(cls, split: Split, options: dict[str, Any]) -> "Channels":
         """Settle the `OPTIONS` from the training span alone."""
-        panel, examples = split.panel, split.training.sample(MOST_ROWS, seed=0)
+        panel, examples = split.panel, split.sampled(MOST_ROWS, seed=0)[0]
         if options["inputs"] == "target" and "target" not in panel.readings:
             options = options | {"inputs": split.target}
         features = LagFeatures.fit(split, options | {"lags": []})
         full = options["features"] == "full"
         names = [n for n in features.inputs for _ in range(1 + is_direction(n))]
         calendar = ["calendar"] * 2 * len(features.cycles)
-        width = features.rows(panel, examples.sample(1, seed=0))[0].shape[1]
+        width = features.rows(panel.until(1), Origins(*np.zeros((2, 1), int)))[0].shape[1]
         context = ["neighbours"] * (width - len(names) - len(calendar)) + calendar
         changes = names if full else []
         # With less than a year to learn from, the next season's levels would be unlike any seen.
@@ -85,11 +85,13 @@ class Channels:
 
         A concentration moves more the higher it is, about as its square root.
         """
-        features = self.features
-        latest = features.rows(panel, origins)[1]
-        if features.from_latest and self.rooted[self.sources.index(features.target)]:
-            usual = features.means[features.inputs.index(features.target)].mean()
-            return latest, np.sqrt(latest / (usual or 1) + _SOFTEST)
+        features, target = self.features, self.features.target
+        if not features.from_latest:
+            return np.zeros((len(origins), 1)), np.ones((len(origins), 1))
+        means = features.means[[features.inputs.index(target)]]
+        latest = replace(features, inputs=[target], means=means, cycles=[]).rows(panel, origins)[1]
+        if self.rooted[self.sources.index(target)]:
+            return latest, np.sqrt(latest / (means.mean() or 1) + _SOFTEST)
         return latest, np.ones_like(latest)
 
     def make_up(self) -> pd.DataFrame:
@@ -103,7 +105,8 @@ class Channels:
         first = max(origins.step.min() + 1 - self.history - earlier, 0)
         steps = np.arange(first, origins.step.max() + 1)
         every = Origins(stations.repeat(len(steps)), np.tile(steps, len(stations)))
-        rows = self.features.rows(panel, every)[0].reshape(len(stations), len(steps), -1)
+        rows = self.features.rows(panel.until(steps[-1] + 1), every)[0]
+        rows = rows.reshape(len(stations), len(steps), -1)
         levels, context = np.split(rows, [len(self.rooted)], axis=2)
         levels[..., self.rooted] = np.sqrt(levels[..., self.rooted])
         changes = [np.diff(levels, axis=1, prepend=levels[:, :1])] if self.full else []

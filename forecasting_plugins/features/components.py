@@ -23,10 +23,11 @@ class Components:
     def fit(cls, windows: Windows, filters: np.ndarray, count: int) -> "Components":
         """At most `count` components of the bands at the windows' ends; with 0, the bands."""
         rows = windows.of(_bands(windows.values, filters)).back().astype(float)
-        if whole("components", count, least=0) == 0 or not np.ptp(rows, axis=0).any():
+        count = whole("components", count, least=0)
+        if count == 0 or not np.ptp(rows, axis=0).any():
             return cls(filters, rows.mean(axis=0), np.eye(rows.shape[1]), 1.0)
         pca = require("sklearn.decomposition", "forecast").PCA(
-            min(whole("components", count), *rows.shape), svd_solver="covariance_eigh"
+            min(count, *rows.shape), svd_solver="covariance_eigh"
         )
         pca.fit(rows)
         return cls(filters, pca.mean_, pca.components_, float(pca.explained_variance_ratio_.sum()))

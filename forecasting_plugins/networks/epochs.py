@@ -37,10 +37,10 @@ def best_epoch(
         while len(losses) <= epochs and waited < patience:
             weights = epoch(factor)
             losses.append(loss := validate(weights))
-            best, lowest, waited = (
-                (weights, loss, 0) if loss < lowest else (best, lowest, waited + 1)
-            )
-            if waited and waited % reduce_after == 0:
+            waited += 1
+            if loss < lowest:
+                best, lowest, waited = weights, loss, 0
+            elif waited % reduce_after == 0:
                 factor /= 2
             bar.set_postfix_str(f"validation loss {lowest:.4g}", refresh=False)
             bar.update()

@@ -23,6 +23,8 @@ KINDS: dict[str, Any] = {
     "bilstm-attention": nn.LSTM,
 }
 MOST_LAYERS, MOST_UNITS, MOST_BATCH = 8, 1024, 8192
+MOST_VALUES = 50_000_000  # of channels and units in one batch; each takes up to 60 bytes to train
+_PREDICTED = 2**19  # such values at once, which stay in cache
 _SHAPE = ("kind", "layers", "units", "dropout", "input_dropout", "shortcut")
 
 Trained = dict[str, Any]  # a network's shape and weights, in a form that can be stored
@@ -47,13 +49,13 @@ class Recurrent(nn.Module):
         shortcut: bool,
     ) -> None:
         super().__init__()
-        self.directions = 2 if kind.startswith("bi") else 1
+        self.directions = _directions(kind)
         self.layers = KINDS[kind](
             inputs,
             units,
             layers,
             batch_first=True,
-            dropout=dropout if layers > 1 else 0,
+            dropout=dropout if layers > 1 else 0,  # torch applies it only between layers
             bidirectional=self.directions == 2,
         )
         width = self.directions * units
@@ -128,6 +130,7 @@ class Recipe:
             raise UsageError(f"shortcut must be true or false, not {self.shortcut!r}")
         self.shortcut = bool(self.shortcut)
         self.learning_rate = positive("learning_rate", self.learning_rate)
+        self.decay = number("decay", self.decay, least=0)
         self.batch_size = whole("batch_size", self.batch_size, most=MOST_BATCH)
         for name in "epochs", "patience", "reduce_after":
             setattr(self, name, whole(name, getattr(self, name)))
@@ -135,33 +138,60 @@ class Recipe:
     def shortened(self, share: float) -> "Recipe":
         return replace(self, epochs=max(round(share * self.epochs), 1))
 
+    def values(self, windows: Windows) -> int:
+        """How many a batch holds, which is what its memory grows with."""
+        return min(self.batch_size, len(windows)) * _values(vars(self), windows)
+
+    @training.within_memory()
     def train(
         self, examples: Sequences, held_out: Sequences, seed: int, device: str = "cpu", **run: Any
     ) -> tuple[Trained, float]:
         """The trained network and its validation loss. `run` is passed on to `training.train`."""
+        if (values := self.values(examples.windows)) > MOST_VALUES:
+            raise UsageError(
+                f"a batch would hold {values:,} values, and the limit is {MOST_VALUES:,}; use "
+                f"{training.SMALLER}"
+            )
         settings, place = dict(vars(self)), training.find_device(device)
         shape = {name: settings.pop(name) for name in _SHAPE}
         shape |= {"inputs": examples.windows.values.shape[2], "outputs": examples.y.shape[1]}
-        with training.seeded(seed):
-            network = Recurrent(**shape).to(place)
+        network = _built(shape, seed).to(place)
         learnt, held = (
             training.Examples(_on(place, windows), _tensor(y, place), _tensor(weights, place))
             for windows, y, weights in (examples, held_out)
         )
         losses = training.train(network, learnt, held, clip=1.0, seed=seed, **settings, **run)
-        weights = {name: values.cpu().numpy() for name, values in network.state_dict().items()}
+        weights = {name: each.cpu().numpy() for name, each in network.state_dict().items()}
         return {"shape": shape, "weights": weights}, float(np.nanmin(losses))
 
 
 OPTIONS = {field.name: field.default for field in fields(Recipe) if field.name != "kind"}
 
 
+@training.within_memory()
 def outputs(trained: Trained, windows: Windows) -> np.ndarray:
     """A trained network's outputs, computed on the CPU wherever it was trained."""
-    with training.seeded(0):  # the weights that it draws are replaced
-        network = Recurrent(**trained["shape"])
+    network = _built(trained["shape"], seed=0)
     network.load_state_dict({name: torch.tensor(w) for name, w in trained["weights"].items()})
-    return training.predict(network, _on(torch.device("cpu"), windows), len(windows)).numpy()
+    block = max(_PREDICTED // _values(trained["shape"], windows), 8)
+    inputs = _on(torch.device("cpu"), windows)
+    return training.predict(network, inputs, len(windows), block).numpy()
+
+
+def _built(shape: dict[str, Any], seed: int) -> Recurrent:
+    """In float32, whatever default the user has given torch."""
+    with training.seeded(seed):
+        return Recurrent(**shape).float()
+
+
+def _values(shape: dict[str, Any], windows: Windows) -> int:
+    """In one window: those of every channel and unit at every step."""
+    units = shape["layers"] * _directions(shape["kind"]) * shape["units"]
+    return len(windows.offsets) * (windows.values.shape[2] + units)
+
+
+def _directions(kind: str) -> int:
+    return 2 if kind.startswith("bi") else 1
 
 
 def _tensor(values: np.ndarray, place: torch.device) -> Tensor:

@@ -1,6 +1,7 @@
 """The trainer of every torch network."""
 
 import math
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -27,8 +28,10 @@ LOSSES: dict[str, Loss] = {
     "huber": partial(functional.huber_loss, reduction="none"),
 }
 SCHEDULES = ("plateau", "cosine")
+SMALLER = "a smaller batch_size or window, or fewer units or layers"
 _WARM_UP = 0.05  # the share of the steps over which the cosine schedule rises
-_BLOCK = 1024  # rows predicted at once
+_BATCHES = 2  # validated at once; with no gradients, they take less memory than a step
+_STREAM = threading.RLock()  # all threads draw from torch's one stream
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Examples:
     weights: Tensor | None = None  # of each error in the loss: (rows, 1) or (rows, outputs)
 
 
+@torch.enable_grad()
 def train(
     network: nn.Module,
     training: Examples,
@@ -86,9 +90,8 @@ def train(
     learning_rate = positive("learning_rate", learning_rate)
     cosine = checks.one_of("schedule", schedule, SCHEDULES) == "cosine"
     decay = number("decay", decay, least=0)
-    optimizer = torch.optim.AdamW(
-        network.parameters(), learning_rate, weight_decay=decay, fused=True
-    )
+    parameters = list(network.parameters())
+    optimizer = torch.optim.AdamW(parameters, learning_rate, weight_decay=decay, fused=True)
     live = [values for values in network.state_dict().values() if values.is_floating_point()]
     rng, steps, latest = np.random.default_rng(seed), 0, _copy(live)
     reserve = 0.0  # seconds for a last validation and the spare rows
@@ -109,7 +112,7 @@ def train(
             rows = torch.from_numpy(batch).to(training.y.device)
             _mean_loss(cost, _call(network, training.inputs[rows]), training, rows).backward()
             if clip is not None:
-                nn.utils.clip_grad_norm_(network.parameters(), clip)
+                nn.utils.clip_grad_norm_(parameters, clip)
             optimizer.step()
             for mean, values in zip(means, live, strict=True):
                 mean.lerp_(values, 1 / count)
@@ -129,7 +132,8 @@ def train(
     def validate(weights: Weights) -> float:
         nonlocal reserve
         _assign(live, weights)
-        began, outputs = time.monotonic(), predict(network, validation.inputs, len(validation.y))
+        began = time.monotonic()
+        outputs = predict(network, validation.inputs, len(validation.y), _BATCHES * batch_size)
         error = float(_mean_loss(cost, outputs, validation, slice(None)))
         reserve = (time.monotonic() - began) * (1 + spare_rows / len(outputs))
         return error
@@ -150,20 +154,36 @@ def train(
 
 
 @torch.no_grad()
-def predict(network: nn.Module, inputs: Any, count: int) -> Tensor:
-    """The outputs for the first `count` rows of `inputs`, without dropout."""
+def predict(network: nn.Module, inputs: Any, count: int, block: int) -> Tensor:
+    """The outputs for the first `count` rows of `inputs`, `block` at a time, without dropout."""
     network.eval()
     rows = torch.arange(count, device=next(network.parameters()).device)
-    return torch.cat([_call(network, inputs[block]) for block in rows.split(_BLOCK)])
+    return torch.cat([_call(network, inputs[part]) for part in rows.split(block)])
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Fix torch's random numbers inside the block, and leave the caller's own stream as it was."""
-    with torch.random.fork_rng(range(len(torch.cuda.default_generators))):  # none until one is used
+    """Fix torch's random numbers inside the block, and leave the caller's own stream as it was.
+
+    Threads take turns, since a recurrent layer's dropout cannot be given a generator of its own.
+    """
+    # There are no CUDA generators until a GPU is used, so this never starts one.
+    with _STREAM, torch.random.fork_rng(range(len(torch.cuda.default_generators))):
         for generator in torch.default_generator, *torch.cuda.default_generators:
             generator.manual_seed(seed)
         yield
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """Name the remedy if the machine's memory, or a limit such as `ulimit -v`, is reached."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # On the CPU, torch has no type of its own for this.
+        if isinstance(error, MemoryError | torch.OutOfMemoryError) or "alloc" in str(error):
+            raise UsageError(f"the network does not fit in memory; use {SMALLER}") from None
+        raise
 
 
 def find_device(name: str) -> torch.device:

@@ -103,18 +103,15 @@ class SequenceModel(Model):
         return state["channels"]["features"]["inputs"]
 
     def spans(self, split: Split) -> list[Examples]:
-        seed = self.settings.seed
-        return [
-            split.training.sample(MOST_ROWS, seed),
-            split.validation.sample(MOST_ROWS // 4, seed),
-        ]
+        return list(split.sampled(MOST_ROWS, self.settings.seed))
 
     def learn(
         self, split: Split, recipe: Recipe, scaler: Scaler, both: list[Sequences], share: float = 1
     ) -> State:
         """Train one network, in `share` of the time that is left."""
         deadline = time.monotonic() + share * split.seconds_left()
-        spare = self.networks * len(split.validation)  # calibration forecasts about as many again
+        # Calibration forecasts from about as many origins as the validation span has.
+        spare = self.networks * len(split.stations) * (len(split.panel) - split.cut)
         seed, device = self.settings.seed, self.settings.device
         network, _ = recipe.train(
             both[0], both[1], seed, device, deadline=deadline, spare_rows=spare

@@ -28,7 +28,7 @@ from forecasting_plugins.pipelines.recurrent import (
 )
 from forecasting_plugins.splits import Examples, Origins, Split
 from metaheur.checks import whole
-from metaheur.errors import UsageError, require
+from metaheur.errors import UsageError
 
 _HIGH = {f"high_{name}": value for name, value in CHANG_GRU.items()}
 _SEARCH_ROWS, _EVALUATIONS, _SEARCH_SHARE = 8192, 27, 0.6
@@ -97,10 +97,12 @@ class WBiLSTMPSOGRU(WBiLSTMGRU):
     keywords = ("optimizer", "workers", "checkpoint", "device")
 
     def choose(self, split: Split, both: list[Sequences]) -> Recipe:
+        from forecasting_plugins.search.architecture import Architecture  # numba is slow to import
+
         settings = self.settings
         # The search can abandon a worker's trial, but one in this process has to stop itself.
         deadline = time.monotonic() + _SEARCH_SHARE * split.seconds_left()
-        problem = require("forecasting_plugins.search.architecture", "forecast").Architecture(
+        problem = Architecture(
             self.recipe,
             *(span.sample(_SEARCH_ROWS, settings.seed) for span in both),
             seed=settings.seed,
@@ -129,11 +131,12 @@ def band_moves(
     readings already made then drop out, so the network need not learn the filter.
     """
     series = fill.forward(split.panel[split.target])
-    latest, _ = encoder.baseline(split.panel, examples)
-    moves = np.empty_like(examples.y)
+    latest = encoder.baseline(split.panel, examples)[0][:, 0]
+    moves, count = np.empty_like(examples.y), 0
     for column, horizon in enumerate(split.horizons):
         taps = weights[:horizon] if encoder.features.from_latest else weights
-        steps = examples.step[:, None] + horizon - np.arange(len(taps))
-        later = series[examples.station[:, None], steps.clip(0, len(split.panel) - 1)]
-        moves[:, column] = (later - latest) @ taps
+        if len(taps) > count:  # later horizons all take the whole filter
+            band, count = filtered(series, taps, axis=1), len(taps)
+        later = np.minimum(examples.step + horizon, len(split.panel) - 1)
+        moves[:, column] = band[examples.station, later] - latest * taps.sum()
     return np.where(np.isnan(examples.y), np.nan, moves)

@@ -20,6 +20,7 @@ from metaheur.problem import Problem
 from metaheur.variables import Choice, Integer, Variable
 
 _WINDOW = 12
+_SETTINGS = ["kind", *recurrent.OPTIONS]
 
 
 class Architecture(Problem):
@@ -65,16 +66,20 @@ class Architecture(Problem):
         return vars(self.recipe), self.seed, self.device, spans
 
     def __call__(self, params: Mapping[str, Any], fidelity: float = 1.0) -> float:
-        return self._train(params, number("fidelity", fidelity, 0, 1), progress=False)[1]
+        """The validation loss; NaN, which ranks last, if the network is too large to train."""
+        recipe = self._recipe(params).shortened(number("fidelity", fidelity, 0, 1))
+        if recipe.values(self.training.windows) > recurrent.MOST_VALUES:
+            return math.nan
+        return self._train(recipe, progress=False)[1]
 
-    def _train(
-        self, params: Mapping[str, Any], fidelity: float, progress: bool
-    ) -> tuple[recurrent.Trained, float]:
+    def _recipe(self, params: Mapping[str, Any]) -> Recipe:
         if not isinstance(params, Mapping):
             raise UsageError(f"an architecture is a dict, as in result.x; got {params!r}")
         for name in params:
-            checks.one_of("setting", name, recurrent.OPTIONS)
-        recipe = replace(self.recipe, **params).shortened(fidelity)
+            checks.one_of("setting", name, _SETTINGS)
+        return replace(self.recipe, **params)
+
+    def _train(self, recipe: Recipe, progress: bool) -> tuple[recurrent.Trained, float]:
         both = self.training, self.validation
         return recipe.train(
             *both, self.seed, self.device, deadline=self.deadline, progress=progress
@@ -110,7 +115,7 @@ class BiLSTMArchitecture(Architecture):
         **settings: Any,
     ) -> None:
         for name in settings:
-            checks.one_of("setting", name, ["kind", *recurrent.OPTIONS])
+            checks.one_of("setting", name, _SETTINGS)
         searched = {name: v for name, v in settings.items() if isinstance(v, Variable)}
         recipe = Recipe(**{name: v for name, v in settings.items() if name not in searched})
         find_device(device)
@@ -130,7 +135,7 @@ class BiLSTMArchitecture(Architecture):
 
     def build(self, params: Mapping[str, Any]) -> "TrainedNetwork":
         """The network that these settings train in full, and that scored `self(params)`."""
-        trained, _ = self._train(params, 1.0, progress=True)
+        trained, _ = self._train(self._recipe(params), progress=True)
         return TrainedNetwork(trained, len(self.training.windows.offsets), *self._scalers)
 
 

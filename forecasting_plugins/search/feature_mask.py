@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 from forecasting_plugins import checks
 from forecasting_plugins.search.ridge_proxy import RidgeProxy
-from metaheur.checks import number
+from metaheur.checks import number, whole
 from metaheur.errors import UsageError
 from metaheur.problem import Problem
 from metaheur.variables import Mask
@@ -72,9 +72,8 @@ class FeatureMask(Problem):
         self.estimator, self.penalty = estimator, number("penalty", penalty, least=0)
         self.training, self.validation = checks.hold_out(X, y, validation)
         self.groups = _checked_groups(groups, X.shape[1])
-        self.space = Mask(
-            self.groups.max() + 1, least=max(least, 1), most=most, threshold=threshold
-        )
+        least = whole("least", least)
+        self.space = Mask(self.groups.max() + 1, least=least, most=most, threshold=threshold)
         self.proxy = None
         if is_ridge and X.shape[1] <= _WIDEST:
             self.proxy = RidgeProxy(

@@ -38,6 +38,16 @@ def test_every_kind_learns_to_recall_an_earlier_step(kind):
     assert loss < 0.1
 
 
+def test_trains_whatever_the_user_has_set_in_torch():
+    torch.set_default_dtype(torch.float64)
+    try:
+        with torch.no_grad():
+            trained, _ = Recipe(units=2, epochs=1).train(EXAMPLES, EXAMPLES, seed=0)
+        assert outputs(trained, WINDOWS).any()
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
 @pytest.mark.gpu
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no GPU")
 def test_a_network_trained_on_a_gpu_forecasts_on_the_cpu():

@@ -1,12 +1,14 @@
 import copy
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
 from torch import nn
 
 from forecasting_plugins.networks.epochs import best_epoch
-from forecasting_plugins.networks.training import Examples, predict, seeded, train
+from forecasting_plugins.networks.training import Examples, predict, seeded, train, within_memory
+from metaheur.errors import UsageError
 
 with seeded(0):
     X = torch.randn(600, 2)
@@ -37,7 +39,7 @@ def test_learns_from_targets_with_gaps_and_ends_at_its_best(schedule):
     gappy[::2, 0] = torch.nan
     settings = {"epochs": 15, "learning_rate": 0.03, "schedule": schedule, "loss": "mse"}
     losses = train(net, Examples(X[:400], gappy), VALIDATION, **settings)
-    error = (predict(net, X[400:], 200) - Y[400:]).square().mean()
+    error = (predict(net, X[400:], 200, 64) - Y[400:]).square().mean()
     assert error == pytest.approx(min(losses)) and error < 0.02
 
 
@@ -69,6 +71,23 @@ def test_the_seed_fixes_a_run_and_leaves_the_global_stream_alone():
     runs = [train(network(0.3), TRAINING, VALIDATION, epochs=2, seed=seed) for seed in (1, 1, 2)]
     assert runs[0] == runs[1] != runs[2]
     assert torch.equal(before, torch.get_rng_state())
+
+
+def test_threads_do_not_share_their_random_numbers():
+    def run(seed):
+        return train(network(0.3), TRAINING, VALIDATION, epochs=4, seed=seed)
+
+    before = torch.get_rng_state()
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(run, range(3))) == list(map(run, range(3)))
+    assert torch.equal(before, torch.get_rng_state())
+
+
+def test_a_lack_of_memory_is_named_and_other_errors_are_not():
+    with pytest.raises(UsageError, match="does not fit in memory"), within_memory():
+        torch.empty(2**58)
+    with pytest.raises(RuntimeError, match="shapes"), within_memory():
+        X @ X
 
 
 def test_a_deadline_cuts_the_epoch_short():

@@ -38,6 +38,18 @@ def test_a_fidelity_is_a_share_of_the_epochs():
     assert problem()(point, 1 / 3) == problem(epochs=1)(point) > problem()(point)
 
 
+def test_the_kind_of_network_can_be_searched():
+    task = problem(kind=mh.Choice(["gru", "rnn"]), epochs=1)
+    assert task({"kind": "gru"}) == problem(kind="gru", epochs=1)({}) != task({"kind": "rnn"})
+
+
+def test_a_point_too_large_to_train_fails_alone():
+    task, point = problem(window=1000), {"units": 1024}
+    assert np.isnan(task(point))
+    with pytest.raises(UsageError, match="65,600,000 values"):
+        task.build(point)
+
+
 def test_ready_windows_give_the_same_network():
     windows = X[(np.arange(200)[:, None] + [-2, -1, 0]).clip(0)]
     from_windows = problem(windows, window=None).build({})
