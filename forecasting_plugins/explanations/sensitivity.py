@@ -9,6 +9,7 @@ import pandas as pd
 
 from forecasting_plugins import checks
 from forecasting_plugins.forecaster import Forecaster
+from metaheur.checks import number
 from metaheur.errors import UsageError, unknown
 
 CHANGES = (-0.5, -0.3, -0.1, 0.1, 0.3, 0.5)
@@ -29,15 +30,18 @@ def sensitivity(
     `model` is a fitted `Forecaster` with a table, from every origin at or after `start` (the end
     of its fitting data by default); or anything with `predict(X)`, with X and one of its columns.
     """
+    changes = [number("a change", change) for change in checks.listed(changes)]
     if isinstance(model, Forecaster):
         predict = _on_table(model, data, str(variable), start)
+    elif not hasattr(model, "predict"):
+        raise UsageError(f"model must be a fitted fp.Forecaster, or have predict(X); got {model!r}")
     elif start is not None:
         raise UsageError("start is for a Forecaster; with plain X, pass only the rows to use")
     else:
         predict = _on_rows(model, data, variable)
     before = predict(1.0)
-    rows = pd.DataFrame({"change": [float(change) for change in changes]})
-    rows["mean_change"] = [np.abs(predict(1 + change) - before).mean() for change in rows["change"]]
+    rows = pd.DataFrame({"change": changes})
+    rows["mean_change"] = [np.abs(predict(1 + change) - before).mean() for change in changes]
     rows["rate"] = rows["mean_change"] / np.abs(before).mean()
     return rows
 
@@ -51,7 +55,7 @@ def _on_table(
 
     def predict(factor: float) -> np.ndarray:
         changed = replace(panel, readings=panel.readings | {name: factor * panel[name]})
-        return model.predict_from(replace(series, panel=changed), origins)["forecast"].to_numpy()
+        return model.forecasts_from(replace(series, panel=changed), origins)
 
     return predict
 

@@ -5,7 +5,7 @@ forecaster only as far as the forest's R² says.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -113,13 +113,14 @@ def _origins(model: Forecaster, table: pd.DataFrame, start: Any) -> tuple[Series
 def _inputs(model: Forecaster, series: Series, origins: Origins) -> tuple[Windows, pd.DataFrame]:
     """What the forest learns from, and the share of each channel from each (variable, band)."""
     own: Any = model.model
+    state = model.fitted.state
     if hasattr(own, "make_up"):
-        return own.views(model.fitted.state, series.panel, origins)[0], own.make_up(
-            model.fitted.state
-        )
+        return own.views(state, series.panel, origins)[0], own.make_up(state)
     # Any other model is imitated from the recent readings of the variables that it reads.
     options = channels.OPTIONS | {"inputs": model.fitted.variables}
-    encoder = Channels.fit(series.split(len(series.panel), math.inf), options)
+    # Only the scales are fitted, so a table too short for the model's horizons will do.
+    split = replace(series, horizons=(1,)).split(len(series.panel), math.inf)
+    encoder = Channels.fit(split, options)
     return encoder.windows(series.panel, origins), encoder.make_up()
 
 

@@ -4,6 +4,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 import forecasting_plugins as fp
+from metaheur.errors import UsageError
 from tests.forecasting_plugins.tables import series_table
 
 
@@ -22,3 +23,10 @@ def test_on_a_forecaster():
     model = fp.Forecaster("persistence", target="v").fit(table[:81])
     assert fp.sensitivity(model, table, "v", [0.5])["mean_change"][0] == 0.5 * 89.5
     assert fp.sensitivity(model, table, "other", [0.5])["mean_change"][0] == 0
+
+
+def test_mistakes_are_named():
+    with pytest.raises(UsageError, match="or have predict"):
+        fp.sensitivity("ridge", [[1.0]], 0)
+    with pytest.raises(UsageError, match="a change must be a finite number"):
+        fp.sensitivity(LinearRegression(), [[1.0]], 0, ["10%"])

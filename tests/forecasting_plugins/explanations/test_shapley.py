@@ -52,6 +52,11 @@ def test_persistence_has_no_change_to_explain():
     assert fp.explain(model, TABLE, rows=5).importance.index[0] == "v"
 
 
+def test_the_table_may_be_short_beside_the_horizon():
+    model = fp.Forecaster("persistence", target="v", horizons=60).fit(TABLE)
+    assert fp.explain(model, TABLE[-70:], rows=5).importance.index[0] == "v"
+
+
 def test_mistakes_are_named():
     model = fp.Forecaster("persistence", target="v").fit(TABLE)
     with pytest.raises(UsageError, match="unknown horizon 6"):
