@@ -12,6 +12,7 @@ from forecasting_plugins.panel import Panel
 
 _PENALTY = 1e-3  # per row, on z-scores
 _SORTED = 5  # the nearest neighbours also enter in order of size, so that an outlier counts less
+_MOVING = 4  # the nearest neighbours, whose changes enter one by one
 _TRUST = 0.7  # in the learner's correction: stations drift apart, and it fits their past
 _MEMORY = 48  # steps after which a station's last reading no longer counts
 
@@ -88,7 +89,7 @@ def _linear_rows(inputs: Inputs) -> np.ndarray:
 
 def _departures(inputs: Inputs, level: np.ndarray) -> np.ndarray:
     changes = inputs.now - inputs.before
-    around = [inputs.now - level[:, None], changes[:, :4], changes.mean(axis=1)]
+    around = [inputs.now - level[:, None], changes[:, :_MOVING], changes.mean(axis=1)]
     return np.column_stack([level, *around, inputs.weather, inputs.calendar])
 
 
@@ -96,6 +97,6 @@ def _carry(steps: np.ndarray, errors: np.ndarray) -> np.ndarray:
     """The share of an error left after 0, 1, ... steps: its autocorrelation, falling to 0."""
     spaced = np.zeros(steps[-1] + 1 + _MEMORY)
     spaced[steps] = errors
-    products = np.array([errors @ spaced[steps + age] for age in range(_MEMORY)])
+    products = np.correlate(spaced[:-1], spaced[:-_MEMORY])
     shares = np.append(products / (products[0] or 1), 0)
     return np.minimum.accumulate(shares.clip(0, 1))

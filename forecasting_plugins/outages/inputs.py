@@ -1,15 +1,18 @@
 """What is known of a station's surroundings at some time steps."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from forecasting_plugins.data.names import pollutant, quantity
+from forecasting_plugins.features.lags import is_direction, unwrapped
 from forecasting_plugins.outages.neighbours import Agreement
 from forecasting_plugins.panel import Panel
 
 _YEAR = pd.Timedelta(days=365)
+_SEASONS = np.column_stack(unwrapped(np.arange(367) * 360 / 365.25))  # by the day of the year
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,9 @@ class Surroundings:
         usual = {}
         for name in panel.readings:
             if name != target and quantity(name) and not pollutant(name):
-                values = _nearest_weather(panel, name, [station, *neighbours], slice(None))
+                values = _nearest_weather(
+                    panel, name, [station, *neighbours], np.arange(len(panel))
+                )
                 if not np.isnan(values).all():
                     usual[name] = np.nanmean(values, axis=0)
         agreement = Agreement.fit(panel[target][neighbours].T)
@@ -76,21 +81,18 @@ class Surroundings:
         return np.hstack(columns)
 
     def _calendar(self, times: pd.DatetimeIndex) -> np.ndarray:
-        season = _on_circle(times.day_of_year.to_numpy() * 360 / 365.25)
-        return np.column_stack([times.hour, season * self.has_seasons])
+        return np.column_stack([times.hour, _SEASONS[times.day_of_year] * self.has_seasons])
 
 
-def _nearest_weather(
-    panel: Panel, name: str, stations: list[int], steps: np.ndarray | slice
-) -> np.ndarray:
-    values = first_reading(panel[name][stations][:, steps])
-    return _on_circle(values) if quantity(name) == "wind direction" else values[:, None]
+def _nearest_weather(panel: Panel, name: str, stations: list[int], steps: np.ndarray) -> np.ndarray:
+    values = first_reading(panel[name], stations, steps)
+    return np.column_stack(unwrapped(values)) if is_direction(name) else values[:, None]
 
 
-def first_reading(values: np.ndarray) -> np.ndarray:
-    """At each step, the reading of the first station that has one."""
-    return values[np.isnan(values).argmin(axis=0), np.arange(values.shape[1])]
-
-
-def _on_circle(degrees: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.sin(np.radians(degrees)), np.cos(np.radians(degrees))])
+def first_reading(values: np.ndarray, stations: Any, steps: np.ndarray) -> np.ndarray:
+    """At each step, the reading of the first of these stations that has one."""
+    first = values[stations[0]].take(steps)
+    gaps = np.flatnonzero(np.isnan(first))
+    others = values[np.ix_(stations, steps[gaps])]
+    first[gaps] = others[np.isnan(others).argmin(axis=0), np.arange(len(gaps))]
+    return first

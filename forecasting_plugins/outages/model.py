@@ -14,11 +14,17 @@ from forecasting_plugins.data.frames import tidy
 from forecasting_plugins.data.names import quantity
 from forecasting_plugins.data.repair import by_row
 from forecasting_plugins.forecaster import Forecaster
+from forecasting_plugins.limits import MOST_STATIONS
 from forecasting_plugins.outages import learners
 from forecasting_plugins.outages.estimator import Estimator, PaperEstimator
 from forecasting_plugins.outages.fitted import FittedStations
 from forecasting_plugins.outages.inputs import Surroundings
-from forecasting_plugins.outages.neighbours import LEAST_CORRELATION, LEAST_SHARED, rank
+from forecasting_plugins.outages.neighbours import (
+    LEAST_CORRELATION,
+    LEAST_SHARED,
+    correlations,
+    rank,
+)
 from forecasting_plugins.panel import Panel
 from forecasting_plugins.target import lowest_possible, prepare, standard_of
 from metaheur.checks import whole
@@ -113,7 +119,7 @@ class OutageModel:
         kind: Any = PaperEstimator if self.is_paper else Estimator
         estimators = {}
         for station in tqdm(neighbours, target, delay=2, disable=None, leave=False):
-            rows = pd.Index(panel.stations).get_indexer([station, *neighbours[station]])
+            rows = panel.rows_of([station, *neighbours[station]])
             surroundings = Surroundings.fit(panel, target, rows[0], rows[1:], self.lag)
             estimators[station] = kind(surroundings, self._learner, panel)
         lowest = -np.inf if lowest_possible(panel, target) == "none" else 0
@@ -180,18 +186,28 @@ class OutageModel:
         remedy = "fill from a station's own readings with a repair such as --method adjacent"
         if len(panel.stations) == 1:
             raise UsageError(f"there is only one station; add its neighbours' data, or {remedy}")
-        readings = pd.DataFrame(panel[target].T, columns=panel.stations)
+        if len(panel.stations) > MOST_STATIONS:
+            raise UsageError(
+                f"{len(panel.stations):,} stations pass the limit of {MOST_STATIONS:,}; fill one "
+                "region at a time"
+            )
+        wanted = self.stations or panel.stations
+        rows = panel.rows_of(wanted)
+        likeness, shared = correlations(panel[target], rows)
+        likeness[np.arange(len(rows)), rows] = np.nan
+        if self._named:
+            likeness[:, ~np.isin(panel.stations, self._named)] = np.nan
         chosen, lonely = {}, []
-        for station in self.stations or panel.stations:
-            others = readings[[name for name in self._named or panel.stations if name != station]]
-            found = rank(readings[station].to_numpy(), others, selective=not self._named)
-            if self._named and (unusable := others.columns.difference(found.index).tolist()):
+        for station, own, counts in zip(wanted, likeness, shared, strict=True):
+            nearest = rank(own, counts, selective=not self._named)[: self._count]
+            found = {panel.stations[row]: float(own[row]) for row in nearest}
+            if unusable := [name for name in self._named if name not in (station, *found)]:
                 raise UsageError(
                     f"{station} and {unusable[0]} do not share {LEAST_SHARED} varying readings of "
                     f"{target}; give a longer history, or name other neighbours or stations"
                 )
-            if len(found):
-                chosen[station] = found.head(self._count).to_dict()
+            if found:
+                chosen[station] = found
             elif self.stations or station not in self._named:
                 lonely.append(station)
         problem = (

@@ -1,34 +1,48 @@
 """A station's neighbours, and what those that are silent would probably have read."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from forecasting_plugins.data.scale import Scaler
+from forecasting_plugins.features.lags import station_means
 
 LEAST_SHARED = 30  # readings that a station and a neighbour must both have
 LEAST_CORRELATION = 0.3
 _RIDGE = 0.01  # on the neighbours' correlations, which are singular if two stations are copies
+_ROUNDING = 1e-10  # a variance below this share of the mean square is none
 _BLOCK = 2048  # rows solved at once
 
 
-def rank(own: np.ndarray, others: pd.DataFrame, *, selective: bool) -> pd.Series:
-    """The correlation of each usable column of `others` with a station, the highest first.
+def correlations(values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of the stations in `rows` with every station, and how many readings each pair shares.
+
+    It is NaN where they share too few, or one is stuck. pandas would take the pairs one by one.
+    """
+    seen = (~np.isnan(values)).astype(float)
+    centred = np.where(seen, values - station_means(values)[:, None], 0)
+    squares, shared = np.square(centred), seen[rows] @ seen.T
+    count = np.where(shared >= LEAST_SHARED, shared, np.nan)
+
+    def spread(sums: np.ndarray, sums_of_squares: np.ndarray) -> np.ndarray:
+        variation = sums_of_squares - sums * sums / count
+        return np.sqrt(np.where(variation > _ROUNDING * sums_of_squares, variation, np.nan))
+
+    own, other = centred[rows] @ seen.T, seen[rows] @ centred.T
+    scale = spread(own, squares[rows] @ seen.T) * spread(other, seen[rows] @ squares.T)
+    return (centred[rows] @ centred.T - own * other / count) / scale, shared
+
+
+def rank(likeness: np.ndarray, shared: np.ndarray, *, selective: bool) -> np.ndarray:
+    """The usable stations in one row of `correlations`, the most like first.
 
     Files seldom give coordinates, so nearness is correlation. Being `selective` also leaves out
     those that follow the station poorly, or were there for little of its history.
     """
-    shared = others[~np.isnan(own)].count()
-    others = others.loc[:, shared >= LEAST_SHARED]
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a stuck sensor
-        found = others.corrwith(pd.Series(own)).dropna()
+    found = np.flatnonzero(likeness >= (LEAST_CORRELATION if selective else -np.inf))
     if selective:
-        found = found[found >= LEAST_CORRELATION]
-        shared = shared[found.index]
-        found = found[shared >= shared.max() / 3]
-    return found.sort_values(ascending=False, kind="stable")
+        found = found[shared[found] >= shared[found].max(initial=0) / 3]
+    return found[np.argsort(-likeness[found], kind="stable")]
 
 
 @dataclass(frozen=True)
@@ -54,14 +68,16 @@ class Agreement:
 
         A row with no reading stays empty.
         """
-        silent = np.isnan(readings)
-        partial = np.flatnonzero(silent.any(axis=1) & ~silent.all(axis=1))
-        completed, identity = readings.copy(), np.eye(readings.shape[1])
-        for start in range(0, len(partial), _BLOCK):
-            rows = partial[start : start + _BLOCK]
-            gaps = silent[rows]
-            pull = -np.nan_to_num(self.scaler.transform(readings[rows])) @ self.precision
-            among_gaps = np.where(gaps[:, :, None] & gaps[:, None, :], self.precision, identity)
-            scores = np.linalg.solve(among_gaps, pull[:, :, None])[:, :, 0]
-            completed[rows] = np.where(gaps, self.scaler.invert(scores), readings[rows])
+        silent, completed = np.isnan(readings), readings.copy()
+        counts, scaler = np.count_nonzero(silent, axis=1), self.scaler
+        for count in range(1, readings.shape[1]):  # rows with as many gaps are solved together
+            alike = np.flatnonzero(counts == count)
+            for start in range(0, len(alike), _BLOCK):
+                rows = alike[start : start + _BLOCK]
+                gaps = np.nonzero(silent[rows])[1].reshape(-1, count)
+                pull = -np.nan_to_num(scaler.transform(readings[rows])) @ self.precision
+                among_gaps = self.precision[gaps[:, :, None], gaps[:, None, :]]
+                scores = np.linalg.solve(among_gaps, np.take_along_axis(pull, gaps, 1)[..., None])
+                values = scores[..., 0] * scaler.spread[gaps] + scaler.offset[gaps]
+                completed[rows[:, None], gaps] = values
         return completed

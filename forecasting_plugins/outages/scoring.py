@@ -68,8 +68,8 @@ def _guesses(
     around, values = fitted.estimators[station].surroundings, panel[fitted.target].copy()
     values[around.station, silenced] = np.nan
     panel = replace(panel, readings=panel.readings | {fitted.target: values})
-    others = values[around.neighbours][:, silenced]
-    nearest, mean = first_reading(others), pd.DataFrame(others[:_AVERAGED]).mean().to_numpy()
+    nearest = first_reading(values, around.neighbours, silenced)
+    mean = pd.DataFrame(values[np.ix_(around.neighbours[:_AVERAGED], silenced)]).mean().to_numpy()
     return {
         method: fitted.estimate(panel, station, silenced),
         "nearest": nearest,

@@ -7,12 +7,14 @@ With `--validation` the last 30% of the data is thrown away first. Choose settin
 
 import argparse
 import os
+import resource
 import time
-import tracemalloc
 import warnings
 from pathlib import Path
 
 import numpy as np
+from sklearn.pipeline import Pipeline
+from xgboost import XGBRegressor
 
 import forecasting_plugins as fp
 from forecasting_plugins.outages import learners
@@ -103,19 +105,33 @@ def forecasts(table):
 
 
 def speed(_):
+    """On synthetic data. The libraries' time is that inside the regressors' own `fit`."""
+    inside = []
+
+    def counted(fit):
+        def timed(*arguments):
+            began = time.process_time()
+            fitted = fit(*arguments)
+            inside.append(time.process_time() - began)
+            return fitted
+
+        return timed
+
+    for kind in XGBRegressor, Pipeline:
+        kind.fit = counted(kind.fit)
     fp.OutageModel(target="PM2.5").fit(fp.synthetic_table(2, 500))  # imports
-    for stations, steps in ((12, 35_064), (12, 3506), (120, 3506)):
+    for stations, steps in ((12, 3506), (12, 35_064), (120, 35_064)):
         table = fp.synthetic_table(stations, steps)
+        inside.clear()
         began = time.process_time()
         fitted = fp.OutageModel(target="PM2.5").fit(table)
         middle = time.process_time()
-        tracemalloc.start()
         fitted.fill(table)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
         print(
-            f"{stations} stations × {steps} hours: fit {middle - began:.1f} CPU s, fill "
-            f"{time.process_time() - middle:.1f} CPU s and {peak / 1e9:.2f} GB"
+            f"{stations} stations × {steps} hours: fit {middle - began:.2f} CPU s, "
+            f"{(middle - began) / sum(inside) - 1:.0%} over the libraries; "
+            f"fill {time.process_time() - middle:.2f}; "
+            f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB"
         )
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forecasting_plugins.outages.neighbours import Agreement, rank
+from forecasting_plugins.outages.neighbours import Agreement, correlations, rank
 from tests.forecasting_plugins.tables import noise
 
 
@@ -39,5 +39,17 @@ def test_neighbours_are_ranked_and_poor_ones_left_out():
             "fleeting": np.where(steps < 20, own, np.nan),
         }
     )
-    assert list(rank(own, others, selective=True).index) == ["close", "fair"]
-    assert list(rank(own, others, selective=False).index) == ["brief", "close", "fair", "opposite"]
+    likeness, shared = (row[0, 1:] for row in correlations(np.vstack([own, others.T]), [0]))
+    strict, loose = (list(others.columns[rank(likeness, shared, selective=s)]) for s in (1, 0))
+    assert (strict, loose) == (["close", "fair"], ["brief", "close", "fair", "opposite"])
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.integers(0, 999), st.floats(0, 0.7), st.floats(-1e4, 1e4))
+def test_correlations_are_those_of_pandas(seed, silence, level):
+    rng = np.random.default_rng(seed)
+    values = level + rng.normal(size=(1, 150)) + rng.normal(size=(5, 150))
+    values[1, :100], values[3, 100:] = level + 0.1, np.nan  # stuck while the other is there
+    values[rng.random(values.shape) < silence] = np.nan
+    expected = pd.DataFrame(values.T).corr(min_periods=30).to_numpy()[[3, 1]]
+    assert correlations(values, [3, 1])[0] == pytest.approx(expected, abs=1e-9, nan_ok=True)
