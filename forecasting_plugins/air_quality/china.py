@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-import pandas as pd
 
 from forecasting_plugins.air_quality import hours, scales
-from forecasting_plugins.air_quality.standard import Standard
+from forecasting_plugins.air_quality.standard import Standard, count
 
 _INDICES = (0, 50, 100, 150, 200, 300, 400, 500)
 Nodes = dict[tuple[str, int], tuple[int, ...]]
@@ -50,7 +49,7 @@ class _China(Standard):
         nodes = self.nodes.get((pollutant, 24 if pollutant.startswith("PM") else period))
         if nodes is None:
             return None
-        return scales.sub_index(np.minimum(values, nodes[-1]), scales.joined(nodes, _INDICES), "up")
+        return scales.rounded_up(values, scales.line(nodes, _INDICES, goes_on=False))
 
 
 def _daily_ozone(hourly: np.ndarray) -> np.ndarray:
@@ -68,11 +67,10 @@ class China2012(_China):
             return {8: _daily_ozone(hourly), 1: hours.highest(hourly, 24, 20, unless_above=200)}
         if pollutant == "O3":
             return {8: hours.mean(hourly, 8, least=6), 1: hourly}
-        day = hours.mean(hourly, 24, least=20)
         if daily or (pollutant.startswith("PM") and not self.hourly_pm):
-            return {24: day}
-        if pollutant == "SO2":  # the day's mean takes over where the hourly row ends
-            return {1: hourly, 24: np.where(hourly > 800, day, np.nan)}
+            return {24: hours.mean(hourly, 24, least=20)}
+        if pollutant == "SO2" and (is_off_row := hourly > 800).any():  # the day's mean takes over
+            return {1: hourly, 24: np.where(is_off_row, hours.mean(hourly, 24, least=20), np.nan)}
         return {1: hourly}
 
     def sub_index(self, pollutant: str, averages: dict[int, np.ndarray]) -> np.ndarray | None:
@@ -107,5 +105,5 @@ class China2026(_China):
                 return np.maximum(index, 1)
         return None
 
-    def is_valid(self, sub_indices: pd.DataFrame, index: pd.Series) -> pd.Series:
-        return (sub_indices.count(axis=1) == len(self.units)) | (index > 100)
+    def is_valid(self, sub_indices: dict[str, np.ndarray], index: np.ndarray) -> np.ndarray:
+        return (count(sub_indices.values()) == len(self.units)) | (index > 100)

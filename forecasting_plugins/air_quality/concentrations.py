@@ -42,21 +42,23 @@ def concentrations(
     gases: dict[bool, dict[str, str]] = {True: {}, False: {}}  # units, stated and assumed
     for name, (what, period) in columns.items():
         values = numbers(frame[name])
-        values = np.where((values >= 0) & np.isfinite(values), values, np.nan)
+        if np.fmin.reduce(values, initial=0) < 0 or np.fmax.reduce(values, initial=0) == np.inf:
+            values = np.where((values >= 0) & np.isfinite(values), values, np.nan)
         stated = given.get(name) or split_unit(name)[1] or frame.attrs.get("units", {}).get(name)
         unit = stated or standard.units[what]
-        scale = _micrograms(what, unit, name)
         if name not in given:
-            _check_plausible(frame, name, values * scale, what, unit, is_stated=bool(stated))
+            _check_plausible(frame, name, values, what, unit, is_stated=bool(stated))
         if what in _MOLAR_MASS:
             gases[bool(stated)][name] = concentration_unit(unit) or unit
-        factor = scale / _micrograms(what, standard.units[what], name)
+        factor = _micrograms(what, unit, name) / _micrograms(what, standard.units[what], name)
+        values = values if factor == 1 else values * factor
         # Networks that use different units come in different columns, each with its own rows.
-        earlier = found.setdefault(what, {}).get(period, np.nan)
-        if np.isfinite(earlier + values).any():
-            other = next(other for other in columns if columns[other] == (what, period))
-            raise UsageError(f"both {other!r} and {name!r} hold {what}; drop one")
-        found[what][period] = np.fmax(earlier, values * factor)
+        if (earlier := found.setdefault(what, {}).get(period)) is not None:
+            if np.isfinite(earlier + values).any():
+                other = next(other for other in columns if columns[other] == (what, period))
+                raise UsageError(f"both {other!r} and {name!r} hold {what}; drop one")
+            values = np.fmax(earlier, values)
+        found[what][period] = values
     _doubt_assumptions(gases[True], gases[False])
     return {what: found[what] for what in standard.units if what in found}
 
@@ -100,16 +102,20 @@ def _micrograms(what: str, unit: str, name: str) -> float:
 
 
 def _check_plausible(
-    frame: pd.DataFrame, name: str, micrograms: np.ndarray, what: str, unit: str, is_stated: bool
+    frame: pd.DataFrame, name: str, values: np.ndarray, what: str, unit: str, is_stated: bool
 ) -> None:
+    scale = _micrograms(what, unit, name)
+    top = scale * np.fmax.reduce(values, initial=0)
+    if _HIGHEST_ABOVE.get(what, 0) <= top <= _MEDIAN_BELOW.get(what, np.inf):
+        return
     stations = frame["station"].factorize()[0] if "station" in frame else np.zeros(len(frame))
-    found = pd.Series(micrograms).groupby(stations).agg(["median", "max", "count"])
+    found = pd.Series(values * scale).groupby(stations).agg(["median", "max", "count"])
     is_long = found["count"] >= _ENOUGH_TO_DOUBT
     too_high = (found["median"] > _MEDIAN_BELOW.get(what, np.inf)) & (is_long | (not is_stated))
     too_low = found["max"].between(0, _HIGHEST_ABOVE.get(what, 0), inclusive="neither")
     too_low &= (is_long | (what in ("O3", "NO2"))) & (not is_stated)
     if too_high.any() or (too_low.any() and (too_low | ~(found["max"] > 0)).all()):
-        typical = found["median"][too_high | too_low].iloc[0] / _micrograms(what, unit, name)
+        typical = found["median"][too_high | too_low].iloc[0] / scale
         likely = "ug/m3" if too_high.any() else "ppm" if what in _MOLAR_MASS else "mg/m3"
         raise UsageError(
             f"{name!r} is typically {typical:g}, which is not plausible in {unit}; state its "

@@ -10,11 +10,13 @@ from forecasting_plugins.air_quality.china import China2012, China2026
 from forecasting_plugins.air_quality.concentrations import Concentrations, concentrations
 from forecasting_plugins.air_quality.hours import Hours, highest
 from forecasting_plugins.air_quality.india import India
-from forecasting_plugins.air_quality.standard import Averages, Standard
+from forecasting_plugins.air_quality.standard import Standard
 from forecasting_plugins.air_quality.united_states import UnitedStates
-from forecasting_plugins.data.grid import plain_times, regular, standard_offset, time_axis
+from forecasting_plugins.data.grid import places
 from forecasting_plugins.data.marks import observations
 from forecasting_plugins.data.names import key
+from forecasting_plugins.data.steps import DAY
+from forecasting_plugins.data.zones import hours_ahead, plain_times, standard_offset
 from metaheur.errors import UsageError, unknown
 
 STANDARDS = {
@@ -63,33 +65,34 @@ def aqi(
     if hour_ending is None:
         hour_ending = bool(frame.attrs.get("hour_ending"))
     hours = _hours(frame, hour_ending, daily)
-    if hours is None:
-        averages = {what: _as_daily(what, given, rules) for what, given in found.items()}
-    else:
-        rows = 24 * np.flatnonzero(hours.is_real_day) + 23 if daily else hours.latest
-        averages = _averaged(found, hours, rows, rules, daily)
-        if daily:
-            keys = hours.days.loc[hours.is_real_day, keys.columns].reset_index(drop=True)
+    if hours and daily:
+        keys = keys.iloc[hours.day_rows].assign(time=hours.dates).reset_index(drop=True)
+    if not hours and frame.attrs.get("averaged"):
+        _doubt_means(found, rules)
 
-    sub_indices = pd.DataFrame(
-        {w: index for w, a in averages.items() if (index := rules.sub_index(w, a)) is not None},
-        index=keys.index,
-        dtype=float,
-    )
-    index = sub_indices.max(axis=1)
-    is_valid = rules.is_valid(sub_indices, index)
-    if lost := (index.notna() & ~is_valid).sum():
-        warnings.warn(f"{lost} rows have no index: {standard} needs {rules.needs}", stacklevel=2)
+    sub_indices = {}
+    for what, given in found.items():
+        averages = (
+            _averaged(what, given, hours, rules, daily) if hours else _as_daily(what, given, rules)
+        )
+        if (values := rules.sub_index(what, averages)) is not None:
+            sub_indices[what] = values
     if unused := [what for what in found if what not in sub_indices]:
         message = f"{standard} has no sub-index for the given average of {', '.join(unused)}"
         warnings.warn(message, stacklevel=2)
-    index = index.where(is_valid)
-    result = keys.assign(
-        aqi=index.to_numpy(),
-        category=rules.category(index).array,
-        primary=_primary(sub_indices, index.where(index > rules.primary_above)),
-        **{f"aqi_{what}": values.to_numpy() for what, values in sub_indices.items()},
-    )
+    index = np.full(len(keys), np.nan)
+    for values in sub_indices.values():
+        np.fmax(index, values, out=index)
+    if (lost := ~np.isnan(index) & ~rules.is_valid(sub_indices, index)).any():
+        message = f"{lost.sum()} rows have no index: {standard} needs {rules.needs}"
+        warnings.warn(message, stacklevel=2)
+        index[lost] = np.nan
+    columns = {
+        "aqi": index,
+        "category": rules.category(pd.Series(index, copy=False)).array,
+        "primary": _primary(sub_indices, index, rules),
+    } | {f"aqi_{what}": values for what, values in sub_indices.items()}
+    result = pd.concat([keys, pd.DataFrame(columns, keys.index, copy=False)], axis=1)
     result.attrs = {"standard": standard, "period": "day" if daily or not hours else "hour"}
     return result
 
@@ -132,23 +135,33 @@ def _hours(frame: pd.DataFrame, hour_ending: bool, daily: bool) -> Hours | None:
             if column.dtype.kind == "M" and column.dt.hour.nunique() > 2:
                 raise UsageError(f'{name!r} has times of day; make it a column named "time"')
         return None
-    time = plain_times(frame["time"])
-    if time.dt.hour.nunique() < 2 and time.dt.minute.nunique() < 2:
+    times = plain_times(frame["time"]).to_numpy().view("int64")
+    if np.array_equal(times - times[:1], (times - times[:1]) // DAY * DAY):
         return None
-    keys = pd.DataFrame({"station": frame.get("station", ""), "time": time})
-    step = time_axis(keys).step_length
-    if step >= pd.Timedelta(days=1):
+    keys = pd.DataFrame({"station": frame.get("station", ""), "time": frame["time"]}, copy=False)
+    changes: list[str] = []
+    found = places(keys, changes.append)
+    if found.axis.step >= DAY:
         return None
-    regular(keys, warn=_refuse)
+    if changes:
+        raise UsageError(
+            f"the times are not regular; read the data with read_table, which {changes[0]}"
+        )
+    ahead = np.zeros(len(frame))
     if daily:  # the standards' days are those of local standard time
         latest = frame["time"].max()
-        offset = standard_offset(latest) if getattr(latest, "tz", None) else 0
-        time = time + pd.Timedelta(hours=offset or frame.attrs.get("utc_offset", 0))
-    return Hours(keys["station"], time, step, hour_ending)
+        own = standard_offset(latest) if getattr(latest, "tz", None) else 0
+        ahead += own or np.asarray(hours_ahead(frame, frame.attrs))
+    return Hours(found, hour_ending, ahead[found.rows][found.spans()[0]])
 
 
-def _refuse(change: str) -> None:
-    raise UsageError(f"the times are not regular; read the data with read_table, which {change}")
+def _doubt_means(found: Concentrations, rules: Standard) -> None:
+    if peaks := [what for what in rules.daily_hours if None in found.get(what, ())]:
+        warnings.warn(
+            f"the index is too low where {' or '.join(peaks)} leads: it takes the day's highest "
+            "values, but step (--step) gave means; `aqi --daily` on the hours gives the true one",
+            stacklevel=3,
+        )
 
 
 def _as_daily(
@@ -163,28 +176,30 @@ def _as_daily(
 
 
 def _averaged(
-    found: Concentrations, hours: Hours, rows: np.ndarray, rules: Standard, daily: bool
-) -> Averages:
+    what: str, given: dict[int | None, np.ndarray], hours: Hours, rules: Standard, daily: bool
+) -> dict[int, np.ndarray]:
     """Averages of the hourly values. Ones that come ready-made serve where those are absent."""
-    averages: Averages = {}
-    for what, given in found.items():
-        hourly = given.get(None, given.get(1))
-        if hourly is not None:
-            trailing = rules.averages(what, hours.means(hourly), daily)
-        else:
-            trailing = {period: hours.means(values) for period, values in given.items() if period}
-            if daily and 8 in trailing:
-                trailing[8] = highest(trailing[8], 17, least=14)
-        averages[what] = {period: values[rows] for period, values in trailing.items()}
-    return averages
+    hourly = given.get(None, given.get(1))
+    if hourly is not None:
+        trailing = rules.averages(what, hours.means(hourly), daily)
+    else:
+        trailing = {period: hours.means(values) for period, values in given.items() if period}
+        if daily and 8 in trailing:
+            trailing[8] = highest(trailing[8], 17, least=14)
+    rows = hours.day_ends if daily else hours.latest
+    return {period: values.take(rows) for period, values in trailing.items()}
 
 
-def _primary(sub_indices: pd.DataFrame, index: pd.Series) -> pd.api.extensions.ExtensionArray:
+def _primary(
+    sub_indices: dict[str, np.ndarray], index: np.ndarray, rules: Standard
+) -> pd.Categorical:
     """The names of all pollutants that reach the index."""
-    names = list(sub_indices.columns)
-    bits = (sub_indices.to_numpy() == index.to_numpy()[:, None]) @ (1 << np.arange(len(names)))
-    labels = [
-        ", ".join(name for place, name in enumerate(names) if mask >> place & 1) or None
-        for mask in range(2 ** len(names))
-    ]
-    return pd.array(labels, dtype="str").take(bits)
+    bits = np.zeros(len(index), np.uint8)
+    for place, values in enumerate(sub_indices.values()):
+        bits |= (values == index).view(np.uint8) << place
+    bits *= index > rules.primary_above
+    masks = np.flatnonzero(np.bincount(bits, minlength=1)[1:]) + 1  # those that occur
+    labels = [", ".join(n for k, n in enumerate(sub_indices) if mask >> k & 1) for mask in masks]
+    codes = np.full(256, -1, np.int16)
+    codes[masks] = range(len(masks))
+    return pd.Categorical.from_codes(codes.take(bits), labels)

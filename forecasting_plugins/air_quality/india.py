@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-import pandas as pd
 
 from forecasting_plugins.air_quality import hours, scales
-from forecasting_plugins.air_quality.standard import Standard
+from forecasting_plugins.air_quality.standard import Standard, count
 
 _INDICES = (0, 50, 100, 200, 300, 400)
 _NODES: dict[str, tuple[float, ...]] = {
@@ -45,10 +44,8 @@ class India(Standard):
         if pollutant not in self.daily_hours:
             return {24: hours.mean(hourly, 24, least=16)}
         top = hours.highest(hours.mean(hourly, 8, least=6), 24, least=1)
-        return {
-            8: np.where(hours.count(hourly, 24) >= 16, top, np.nan),
-            1: hours.highest(hourly, 24, least=16),
-        }
+        averages = {8: np.where(hours.count(hourly, 24) >= 16, top, np.nan)}
+        return averages | ({1: hours.highest(hourly, 24, least=16)} if pollutant == "O3" else {})
 
     def sub_index(self, pollutant: str, averages: dict[int, np.ndarray]) -> np.ndarray | None:
         values = averages.get(self.daily_hours.get(pollutant, 24))
@@ -57,9 +54,11 @@ class India(Standard):
         if pollutant == "O3" and 1 in averages:  # the two top bands are for the highest hour
             hourly = np.where(np.isnan(averages[1]), values, np.maximum(averages[1], 208))
             values = np.where(values > 208, hourly, values)
-        index = scales.sub_index(values, scales.joined(_NODES[pollutant], _INDICES), "half up")
+        index = scales.rounded_half_up(
+            values, scales.line(_NODES[pollutant], _INDICES, goes_on=True)
+        )
         return np.minimum(index, 500) if self.capped else index
 
-    def is_valid(self, sub_indices: pd.DataFrame, index: pd.Series) -> pd.Series:
-        has_particulates = sub_indices.filter(like="PM").count(axis=1) > 0
-        return has_particulates & (sub_indices.count(axis=1) >= 3)
+    def is_valid(self, sub_indices: dict[str, np.ndarray], index: np.ndarray) -> np.ndarray:
+        particulates = [values for what, values in sub_indices.items() if what.startswith("PM")]
+        return (count(particulates) > 0) & (count(sub_indices.values()) >= 3)

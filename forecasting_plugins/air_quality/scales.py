@@ -1,51 +1,46 @@
-"""From a concentration to a sub-index, in exact arithmetic.
+"""From a concentration to a sub-index, rounded as exact arithmetic would round it.
 
-In binary floats, China's daily CO of 2.2 gives a hair over 55 and would be rounded up to 56. So
-concentrations become whole numbers of a tiny unit before anything is rounded.
+In binary floats, China's daily CO of 2.2 gives a hair over 55, which would be rounded up to 56. So
+each rounding forgives `_SLACK`: far more than the error of floats, and less than the distance from
+a rounding boundary of any sub-index whose concentration has up to six decimals.
 """
 
-import itertools
-from collections.abc import Sequence
-from typing import Literal
-
 import numpy as np
+from numpy.typing import ArrayLike
 
-_ONE = 10**8
-_LARGEST = 1e6  # keeps the products below within 64 bits
+_SLACK = 1e-10
+_FAR = 1e6  # a concentration that no air reaches
 
-Band = tuple[float, float, int, int]  # lowest and highest concentration, lowest and highest index
-
-
-def joined(nodes: Sequence[float], indices: Sequence[int]) -> list[Band]:
-    """The bands between the nodes of a continuous line, which may end before the indices do."""
-    points = itertools.pairwise(zip(nodes, indices, strict=False))
-    return [(low, high, bottom, top) for (low, bottom), (high, top) in points]
+Line = tuple[np.ndarray, np.ndarray]  # concentrations, and the sub-index at each
 
 
-def sub_index(
-    values: np.ndarray, bands: Sequence[Band], rounding: Literal["up", "half up"]
-) -> np.ndarray:
-    """Interpolate within the band of each value. The last band goes on; below the first is NaN."""
-    low, high, bottom, top = (np.array(column) for column in zip(*bands, strict=True))
-    low, high, exact = _exact(low), _exact(high), _exact(values)
-    band = np.searchsorted(high[:-1], exact)
-    rise, run = (top - bottom)[band] * (exact - low[band]), (high - low)[band]
-    above = -(-rise // run) if rounding == "up" else (2 * rise + run) // (2 * run)
-    return np.where(np.isnan(values) | (exact < low[0]), np.nan, bottom[band] + above)
+def line(nodes: ArrayLike, indices: ArrayLike, *, goes_on: bool) -> Line:
+    """The nodes may end before the indices do. Beyond them the line is level, unless it goes on."""
+    x = np.array(nodes, float)
+    y = np.array(indices, float)[: len(x)]
+    if not goes_on:
+        return x, y
+    slope = (y[-1] - y[-2]) / (x[-1] - x[-2])
+    return np.append(x, x[-1] + _FAR), np.append(y, y[-1] + slope * _FAR)
+
+
+def rounded_up(values: np.ndarray, line: Line) -> np.ndarray:
+    """The sub-indices on a line; NaN below its start."""
+    index = np.interp(values, line[0], line[1] - _SLACK, left=np.nan)
+    return np.abs(np.ceil(index, out=index), out=index)  # or 0 would be -0
+
+
+def rounded_half_up(values: np.ndarray, line: Line) -> np.ndarray:
+    """The same, to the nearest whole number."""
+    index = np.interp(values, line[0], line[1] + (0.5 + _SLACK), left=np.nan)
+    return np.floor(index, out=index)
 
 
 def truncated(values: np.ndarray, decimals: int) -> np.ndarray:
     """Values with their further decimals cut off."""
-    return np.where(
-        np.isnan(values), np.nan, _exact(values) // (_ONE // 10**decimals) / 10**decimals
-    )
+    return np.floor(values * 10**decimals + _SLACK) / 10**decimals
 
 
 def rounded_to_even(values: np.ndarray, decimals: int) -> np.ndarray:
     """Values rounded with exact halves going to the even digit (GB/T 8170)."""
-    digits = np.rint(_exact(values) / (_ONE // 10**decimals))
-    return np.where(np.isnan(values), np.nan, digits / 10**decimals)
-
-
-def _exact(values: np.ndarray) -> np.ndarray:
-    return np.rint(np.fmin(values, _LARGEST) * _ONE).astype(np.int64)
+    return np.rint(np.round(values * 10**decimals, 9)) / 10**decimals

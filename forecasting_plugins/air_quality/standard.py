@@ -1,13 +1,11 @@
 """What every air quality standard has to say."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-
-# Concentrations in a standard's own units, by pollutant and then by the hours they average.
-Averages = dict[str, dict[int, np.ndarray]]
 
 
 class Standard(ABC):
@@ -27,11 +25,19 @@ class Standard(ABC):
     def sub_index(self, pollutant: str, averages: dict[int, np.ndarray]) -> np.ndarray | None:
         """The pollutant's sub-index, or None if the standard has none for these averages."""
 
-    def is_valid(self, sub_indices: pd.DataFrame, index: pd.Series) -> pd.Series:
+    def is_valid(self, sub_indices: dict[str, np.ndarray], index: np.ndarray) -> np.ndarray:
         """Which rows have enough pollutants for an overall index."""
-        return index.notna()
+        return ~np.isnan(index)
 
     def category(self, index: pd.Series) -> pd.Series:
         """The name of the band that each whole-numbered index is in."""
-        edges = [-np.inf, *self.categories.values()]
-        return pd.cut(index, edges, labels=list(self.categories)).astype("str")
+        values = index.to_numpy(dtype=float)
+        # NaN is above no edge, so it gets the code -1 of a missing category.
+        codes = sum((values > edge).view(np.int8) for edge in (-1, *self.categories.values())) - 1
+        names = pd.Categorical.from_codes(codes, list(self.categories), ordered=True)
+        return pd.Series(names, index.index)
+
+
+def count(arrays: Iterable[np.ndarray]) -> np.ndarray:
+    """How many of the arrays have a value in each row."""
+    return np.asarray(sum((~np.isnan(values)).view(np.int8) for values in arrays))

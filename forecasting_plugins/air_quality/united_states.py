@@ -1,5 +1,6 @@
 """The United States' index (EPA 2024, EPA-454/B-24-002)."""
 
+import functools
 import warnings
 from typing import ClassVar
 
@@ -12,8 +13,9 @@ _INDICES = ((0, 50), (51, 100), (101, 150), (151, 200), (201, 300), (301, 500))
 _DECIMALS = {"PM2.5": 1, "PM10": 0, "SO2": 0, "NO2": 0, "CO": 1, "O3": 3}
 
 
-def _bands(*edges: tuple[float, float], first: int = 0) -> list[scales.Band]:
-    return [(*edge, *index) for edge, index in zip(edges, _INDICES[first:], strict=False)]
+def _bands(*edges: tuple[float, float], first: int = 0) -> scales.Line:
+    """Truncation keeps a value out of the gaps between bands, so one line serves for all."""
+    return scales.line(np.ravel(edges), np.ravel(_INDICES[first:]), goes_on=True)
 
 
 _BANDS = {
@@ -51,26 +53,28 @@ class UnitedStates(Standard):
     }
 
     def averages(self, pollutant: str, hourly: np.ndarray, daily: bool) -> dict[int, np.ndarray]:
-        day = hours.mean(hourly, 24, least=18)
         if pollutant.startswith("PM"):
-            return {24: day if daily else hours.nowcast(hourly)}
-        eight = hours.mean(hourly, 8, least=6)
-        if not daily:
-            return {1: hourly, 8: eight, 24: day}
-        if pollutant == "O3":  # ozone's 17 windows lie within the day; those of CO end in it
-            eight = hours.highest(eight, 17, least=13)
-        else:
-            eight = np.where(np.isnan(day), np.nan, hours.highest(eight, 24, least=1))
-        return {1: hours.highest(hourly, 24, least=18), 8: eight, 24: day}
+            return {24: hours.mean(hourly, 24, least=18) if daily else hours.nowcast(hourly)}
+        averages = {1: hours.highest(hourly, 24, least=18) if daily else hourly}
+        if pollutant == "SO2":
+            averages[24] = hours.mean(hourly, 24, least=18)
+        elif pollutant != "NO2":
+            averages[8] = eight = hours.mean(hourly, 8, least=6)
+            if daily and pollutant == "O3":  # its 17 windows lie within the day
+                averages[8] = hours.highest(eight, 17, least=13)
+            elif daily:  # those of CO end in it
+                top = hours.highest(eight, 24, least=1)
+                averages[8] = np.where(hours.count(hourly, 24) >= 18, top, np.nan)
+        return averages
 
     def sub_index(self, pollutant: str, averages: dict[int, np.ndarray]) -> np.ndarray | None:
         found = []
         for period, values in averages.items():
             if bands := _BANDS.get((pollutant, period)):
                 values = scales.truncated(values, _DECIMALS[pollutant])
-                index = scales.sub_index(values, bands, "half up")
+                index = scales.rounded_half_up(values, bands)
                 found.append(np.minimum(index, _CEILINGS.get((pollutant, period), np.inf)))
                 if (pollutant, period) == ("O3", 8) and (values > 0.2).any():
                     message = "8-hour O3 above 0.200 ppm is off the EPA's table, and counts as 300"
                     warnings.warn(message, stacklevel=2)
-        return np.fmax.reduce(found) if found else None
+        return functools.reduce(np.fmax, found) if found else None

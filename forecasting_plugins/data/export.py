@@ -8,6 +8,7 @@ import pandas as pd
 
 from forecasting_plugins.data.marks import mark_of, marks
 from forecasting_plugins.data.units import split_unit, tidy_unit
+from forecasting_plugins.data.zones import hours_ahead
 
 
 def self_describing(table: pd.DataFrame) -> pd.DataFrame:
@@ -30,6 +31,12 @@ def with_offsets(frame: pd.DataFrame, attrs: Mapping[str, Any]) -> pd.DataFrame:
     """Times that the reader turned into plain UTC, in local standard time with its offset."""
     if not attrs["timezone"]:
         return frame
-    zone = datetime.timezone(datetime.timedelta(hours=attrs["utc_offset"]))
-    times = frame.select_dtypes("datetime").items()
-    return frame.assign(**{name: t.dt.tz_localize("UTC").dt.tz_convert(zone) for name, t in times})
+    ahead, times = hours_ahead(frame, attrs), frame.select_dtypes("datetime").items()
+    return frame.assign(**{name: _local(column, ahead) for name, column in times})
+
+
+def _local(times: pd.Series, ahead: float | pd.Series) -> pd.Series:
+    if isinstance(ahead, pd.Series):  # a column of timestamps has only one zone
+        return times.groupby(ahead).transform(lambda own: _local(own, own.name).astype("str"))
+    zone = datetime.timezone(datetime.timedelta(hours=ahead))
+    return times.dt.tz_localize("UTC").dt.tz_convert(zone)

@@ -2,17 +2,36 @@
 
 import copy
 import warnings
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from forecasting_plugins.data import limits
 from forecasting_plugins.data.frames import KEYS, Warn, tidy
 from forecasting_plugins.data.marks import observations
 from forecasting_plugins.data.steps import Axis, describe, find_axis
+from forecasting_plugins.data.zones import plain_times, standard_offset
 from metaheur.errors import UsageError
 
-MAX_VALUES = 250_000_000  # 2 GB of floats
+MAX_VALUES = limits.MAX_VALUES
 _SPARSE_ROWS, _SPARSE_RATIO = 1_000_000, 100  # an axis this long may be at most this much padding
+
+
+@dataclass(frozen=True)
+class Places:
+    """Where a table's rows lie on its time axis, in order of station and time."""
+
+    names: pd.Index  # of the stations, in order
+    axis: Axis
+    rows: np.ndarray | slice  # of the table
+    stations: np.ndarray
+    slots: np.ndarray
+
+    def spans(self) -> tuple[np.ndarray, np.ndarray]:
+        """The first and the last place of each station."""
+        firsts = np.append(0, np.flatnonzero(self.stations[1:] != self.stations[:-1]) + 1)
+        return firsts, np.append(firsts[1:], len(self.stations)) - 1
 
 
 def time_axis(table: pd.DataFrame) -> Axis:
@@ -39,10 +58,40 @@ def put_on_axis(table: pd.DataFrame, warn: Warn) -> pd.DataFrame:
     Values marked as filled become gaps, unless `attrs` still show the table to be repaired.
     `warn` hears of all that is moved or left out.
     """
-    names, stations, times, rows = _sorted_keys(table)
+    found = places(table, warn)
+    axis, slots = found.axis, found.slots
     if "repaired" not in table.attrs:
         table = observations(table, warn)
-    twice = np.flatnonzero((np.diff(times) == 0) & (np.diff(stations) == 0))
+    if len(slots) > 20 and np.count_nonzero(np.diff(slots) == 1) < len(slots) / 3:
+        warn(
+            f"the step is {describe(axis.step)}, but most rows are further apart; "
+            "a longer step (--step) would leave fewer gaps"
+        )
+
+    columns, (firsts, lasts) = variables(table), found.spans()
+    lengths = slots[lasts] - slots[firsts] + 1
+    limits.check_table(int(lengths.sum()), len(columns))
+    shifts = np.cumsum(lengths) - lengths - slots[firsts]  # from a station's slot to its row
+    has_gaps = lengths.sum() > len(slots)
+    targets = slots + np.repeat(shifts, lasts - firsts + 1) if has_gaps else slice(None)
+    values = np.full((len(columns), lengths.sum()), np.nan)
+    for target, name in zip(values, columns, strict=True):
+        target[targets] = numbers(table[name])[found.rows]
+        target[np.isinf(target)] = np.nan
+    result = pd.DataFrame(values.T, columns=columns, copy=False)
+    all_slots = np.arange(len(result)) - np.repeat(shifts, lengths)
+    result.insert(0, "time", axis.times(all_slots).view("datetime64[us]"))
+    result.insert(0, "station", found.names.take(np.repeat(found.stations[firsts], lengths)))
+    result.attrs = copy.deepcopy(table.attrs)
+    if isinstance(table["time"].dtype, pd.DatetimeTZDtype):
+        result.attrs |= {"timezone": "UTC", "utc_offset": standard_offset(table["time"].iloc[0])}
+    return result
+
+
+def places(table: pd.DataFrame, warn: Warn) -> Places:
+    """The slot of each row that gets one. `warn` hears of all that is moved or left out."""
+    names, stations, times, rows = _sorted_keys(table)
+    twice = np.flatnonzero((times[1:] == times[:-1]) & (stations[1:] == stations[:-1]))
     if len(twice):
         raise UsageError(
             f"station {names[stations[twice[0]]]!r} has two rows for {_stamp(times[twice[0]])}; "
@@ -52,58 +101,15 @@ def put_on_axis(table: pd.DataFrame, warn: Warn) -> pd.DataFrame:
     slots, distance = axis.nearest(times)
     keep = _near_axis(axis, stations, times, slots, distance, warn) & ~_strays(times, slots, warn)
     if not keep.all():
-        stations, slots, rows = stations[keep], slots[keep], rows[keep]
-
-    if len(slots) > 20 and np.count_nonzero(np.diff(slots) == 1) < len(slots) / 3:
-        warn(
-            f"the step is {describe(axis.step)}, but most rows are further apart; "
-            "a longer step (--step) would leave fewer gaps"
-        )
-
-    starts = np.flatnonzero(np.diff(stations, prepend=-1))
-    counts = np.diff(starts, append=len(stations))
-    lengths = slots[starts + counts - 1] - slots[starts] + 1
-    columns = variables(table)
-    _check_size(int(lengths.sum()), len(columns), axis, slots)
-    shifts = np.cumsum(lengths) - lengths - slots[starts]  # from a station's slot to its row
-    places = slots + np.repeat(shifts, counts)
-
-    values = np.full((len(columns), lengths.sum()), np.nan)
-    for target, name in zip(values, columns, strict=True):
-        target[places] = numbers(table[name])[rows]
-        target[np.isinf(target)] = np.nan
-    result = pd.DataFrame(values.T, columns=columns, copy=False)
-    all_slots = np.arange(len(result)) - np.repeat(shifts, lengths)
-    result.insert(0, "time", axis.times(all_slots).view("datetime64[us]"))
-    result.insert(0, "station", names.take(np.repeat(stations[starts], lengths)))
-    result.attrs = copy.deepcopy(table.attrs)
-    if isinstance(table["time"].dtype, pd.DatetimeTZDtype):
-        result.attrs |= {"timezone": "UTC", "utc_offset": standard_offset(table["time"].iloc[0])}
-    return result
+        stations, slots, rows = stations[keep], slots[keep], np.arange(len(table))[rows][keep]
+    found = Places(names, axis, rows, stations, slots)
+    _refuse_padding(found)
+    return found
 
 
-def plain_times(column: pd.Series) -> pd.Series:
-    """A "time" column as timestamps with no zone, converted to UTC if it had one."""
-    problem = 'the "time" column must hold timestamps; convert it with pandas.to_datetime'
-    if isinstance(column.dtype, pd.PeriodDtype):
-        column = column.dt.start_time
-    if pd.api.types.is_numeric_dtype(column):
-        raise UsageError(problem)
-    if not pd.api.types.is_datetime64_dtype(column):
-        try:
-            column = pd.to_datetime(column, format="ISO8601", utc=True).dt.tz_localize(None)
-        except (ValueError, TypeError) as error:
-            raise UsageError(problem) from error
-    return column.dt.as_unit("us")
-
-
-def standard_offset(time: pd.Timestamp) -> float:
-    """The hours by which a zone is ahead of UTC outside summer time."""
-    seasons = (pd.Timestamp(f"{time.year}-{month}-15", tz=time.tz) for month in (1, 7))
-    return min(season.utcoffset() / pd.Timedelta(hours=1) for season in seasons)
-
-
-def _sorted_keys(table: pd.DataFrame) -> tuple[pd.Index, np.ndarray, np.ndarray, np.ndarray]:
+def _sorted_keys(
+    table: pd.DataFrame,
+) -> tuple[pd.Index, np.ndarray, np.ndarray, np.ndarray | slice]:
     """The stations' names, then the station number, time and position of each row, sorted."""
     for name in KEYS:
         if table[name].isna().any():
@@ -113,12 +119,15 @@ def _sorted_keys(table: pd.DataFrame) -> tuple[pd.Index, np.ndarray, np.ndarray,
         raise UsageError("the table has no rows")
     codes, labels = table["station"].factorize()
     ranks, names = pd.Index(labels.tolist()).astype("str").factorize(sort=True)
-    stations, times = ranks[codes], plain_times(table["time"]).to_numpy().view("int64")
-    change = np.diff(stations)
-    if np.all((change > 0) | ((change == 0) & (np.diff(times) >= 0))):
-        return names, stations, times, np.arange(len(table))
-    rows = np.lexsort((times, stations))
-    return names, stations[rows], times[rows], rows
+    stations, times = ranks.take(codes), plain_times(table["time"]).to_numpy().view("int64")
+    # Most tables need no sorting, or only that of the stations.
+    is_grouped = np.all(stations[1:] >= stations[:-1])
+    rows = slice(None) if is_grouped else np.argsort(stations, kind="stable")
+    ordered, own_times = stations[rows], times[rows]
+    if np.any((own_times[1:] < own_times[:-1]) & (ordered[1:] == ordered[:-1])):
+        rows = np.lexsort((times, stations))
+        own_times = times[rows]
+    return names, ordered, own_times, rows
 
 
 def numbers(column: pd.Series) -> np.ndarray:
@@ -157,7 +166,8 @@ def _near_axis(
 
 def _strays(times: np.ndarray, slots: np.ndarray, warn: Warn) -> np.ndarray:
     """Which rows are among a handful far before or after all the rest, like a mistyped year."""
-    distinct = np.sort(pd.unique(slots))
+    ordered = np.sort(slots)
+    distinct = ordered[np.append(True, ordered[1:] > ordered[:-1])]  # quicker than `unique`
     few = min(max(3, len(distinct) // 1000), len(distinct) // 4)
     reach = max(100, (distinct[-few - 1] - distinct[few]) // 4)
     breaks = np.flatnonzero(np.diff(distinct) > reach)
@@ -169,7 +179,9 @@ def _strays(times: np.ndarray, slots: np.ndarray, warn: Warn) -> np.ndarray:
     return strays
 
 
-def _check_size(rows: int, columns: int, axis: Axis, slots: np.ndarray) -> None:
+def _refuse_padding(found: Places) -> None:
+    axis, slots, (firsts, lasts) = found.axis, found.slots, found.spans()
+    rows = int(np.sum(slots[lasts] - slots[firsts] + 1))
     if rows > max(_SPARSE_ROWS, _SPARSE_RATIO * len(slots)):
         distinct = axis.times(np.unique(slots))
         gap = np.argmax(np.diff(distinct))
@@ -177,11 +189,6 @@ def _check_size(rows: int, columns: int, axis: Axis, slots: np.ndarray) -> None:
             f"{len(slots):,} readings would be spread over {rows:,} steps of "
             f"{describe(axis.step)}, with nothing from {_stamp(distinct[gap])} to "
             f"{_stamp(distinct[gap + 1])}; correct the dates, or read each period by itself"
-        )
-    if rows * columns > MAX_VALUES:
-        raise UsageError(
-            f"{rows:,} rows of {columns} variables pass the limit of {MAX_VALUES:,} values; "
-            "read fewer files, or set a longer step (--step)"
         )
 
 

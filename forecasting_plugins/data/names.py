@@ -38,6 +38,7 @@ _POLLUTANT = re.compile(
 )
 
 
+@functools.lru_cache(maxsize=4096, typed=True)
 def key(name: object) -> str:
     """A name without its case, accents and punctuation."""
     text = unicodedata.normalize("NFKD", str(name)).casefold()
@@ -64,6 +65,7 @@ def pollutant(name: object) -> tuple[str, int | None] | None:
     return usual, int(hours) if hours else None
 
 
+@functools.lru_cache(maxsize=4096)
 def quantity(name: object) -> str | None:
     """What a column measures, if it is a pollutant or weather: "O3", "humidity" and so on."""
     if found := pollutant(name):

@@ -62,6 +62,10 @@ def find_axis(stations: np.ndarray, times: np.ndarray) -> Axis:
     gaps = gaps[gaps > 0]
     if not len(gaps):
         raise UsageError("no station has readings at two times, so there is no time step")
+    if (step := int(gaps[0])) <= 27 * DAY and np.all(gaps == step):  # the usual case, quickly
+        phases = times[np.append(True, stations[1:] != stations[:-1])] % step
+        if np.all(phases == phases[0]):
+            return Axis(step, int(phases[0]))
     counts = pd.Series(gaps).value_counts().sort_index().sort_values(ascending=False, kind="stable")
     usual = int(counts.index[0])
     allowed = max(_OFF_AXIS_SHARE * len(times), len(times) > 10)

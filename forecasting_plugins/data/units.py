@@ -1,5 +1,6 @@
 """Units as people write them in headers."""
 
+import functools
 import re
 import unicodedata
 
@@ -31,12 +32,14 @@ def concentration_unit(text: str) -> str | None:
     return list(_CONCENTRATIONS)[found.lastindex - 1] if found and found.lastindex else None
 
 
+@functools.lru_cache(maxsize=4096)
 def tidy_unit(text: str) -> str | None:
     """`text` as a unit, or None if it is something else."""
     bare = text.strip(" ()[]（）")
     return concentration_unit(bare) or (bare if _OTHER.fullmatch(_fold(bare)) else None)
 
 
+@functools.lru_cache(maxsize=4096)
 def split_unit(header: str) -> tuple[str, str | None]:
     """Split "CO (mg/m3)" or "co_ppm" into a name and a unit. "CO(GT)" has no unit."""
     header = header.strip()
@@ -54,5 +57,6 @@ def split_unit(header: str) -> tuple[str, str | None]:
 
 
 def _fold(text: str) -> str:
-    # "Âµg/mÂ³" is what a program that took UTF-8 for Latin-1 saves.
-    return unicodedata.normalize("NFKC", text.replace("Â", "")).casefold()
+    # What becomes of µg/m³ once a program has taken the file for another encoding.
+    text = text.replace("Â", "").replace("礸", "µg")
+    return unicodedata.normalize("NFKC", text).casefold()

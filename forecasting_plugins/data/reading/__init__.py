@@ -1,8 +1,9 @@
 """Read the files that monitoring networks export.
 
-The stages, in order: `sheets` (bytes to cells); `rows`, `headers` and `blocks` (cells to named
-columns); `interpret` (columns to readings, through `times`, `numbers`, `flags`, `stations` and
-`shapes`); `sentinels`; `combine`; `unnamed`; `repeats`; and last the regular axis of `data.grid`.
+There are three stages. `layout` finds the blocks of readings in a file, `meaning` turns the cells
+under one header into stations, times and numbers, and `joining` makes one table of it all. Every
+stage may use the modules beside this one: `spelling` (how a cell is written), `roles` (what a name
+means), `columns`, `repeats` and `options`.
 """
 
 import dataclasses
@@ -15,19 +16,14 @@ from typing import Any, cast
 
 import pandas as pd
 
-from forecasting_plugins.data.grid import put_on_axis, variables
-from forecasting_plugins.data.marks import observations
-from forecasting_plugins.data.reading.blocks import find_blocks
+from forecasting_plugins.data import limits
+from forecasting_plugins.data.grid import variables
 from forecasting_plugins.data.reading.columns import Block, Columns
-from forecasting_plugins.data.reading.combine import average, combine
-from forecasting_plugins.data.reading.interpret import interpret
-from forecasting_plugins.data.reading.numbers import is_number
-from forecasting_plugins.data.reading.options import Options, Report, listed
-from forecasting_plugins.data.reading.repeats import settle
-from forecasting_plugins.data.reading.sentinels import blank_sentinels
-from forecasting_plugins.data.reading.shapes import stack_hours
-from forecasting_plugins.data.reading.sheets import read_sheets
-from forecasting_plugins.data.reading.unnamed import name_sources
+from forecasting_plugins.data.reading.joining import join
+from forecasting_plugins.data.reading.layout import read_blocks
+from forecasting_plugins.data.reading.meaning import interpret
+from forecasting_plugins.data.reading.options import Options, Report
+from forecasting_plugins.data.words import first_few
 from metaheur.errors import UsageError, unknown
 
 __all__ = ["ReadingWarning", "read_table"]
@@ -66,36 +62,14 @@ def read_table(paths: PathLike | Iterable[PathLike], **options: Any) -> pd.DataF
     for name in options.keys() - known:
         raise unknown("option", name, known)
     settings, report = Options(**options), Report()
-    markers = [float(text.replace(",", ".")) for text in settings.missing if is_number(text)]
-
-    alike: dict[object, list[Block]] = {}
     files = _files(paths, report)
-    for path in files:
-        for block in _blocks(path, settings, report):
-            alike.setdefault((*block.header, *block.units, block.separator), []).append(block)
-    parts = []
-    for header in list(alike):
-        parts.append(interpret(Columns(alike.pop(header)), settings, report))
-        parts[-1].frame = observations(parts[-1].frame, report.warn)
-        blank_sentinels(parts[-1].frame, parts[-1].units, markers, report)
-    table, units = combine(parts, report)
-
-    unnamed = {mark: source for part in parts for mark, source in part.unnamed.items()}
-    names = name_sources(table, unnamed, report) if unnamed else {}
-    table["station"] = table["station"].map(lambda station: names.get(station, station))
-    hour_ending = all(part.hour_ending for part in parts)
-    if settings.step:
-        step = pd.Timedelta(settings.step)
-        table = average(table, step, hour_ending, parts[0].utc_offset, report)
-    table = put_on_axis(settle(table, ["station", "time"], report), report.warn)
+    with limits.of_memory():
+        groups = _alike_blocks(files, settings, report)
+        # Popping lets go of each group's text as soon as it is read.
+        parts = [interpret(Columns(groups.pop(form)), settings, report) for form in list(groups)]
+        table = join(parts, settings, report)
     _report_empty(table, report)
-
-    table.attrs = {
-        "units": {name: unit for name, unit in units.items() if name in table},
-        "timezone": "UTC" if parts[0].is_utc else None,
-        "utc_offset": parts[0].utc_offset,
-        "hour_ending": hour_ending,
-        "unnamed": sorted(set(names.values())),
+    table.attrs |= {
         "files": [str(path) for path in files],
         "notes": report.notes,
         "warnings": report.warnings,
@@ -119,7 +93,7 @@ def _files(paths: PathLike | Iterable[PathLike], report: Report) -> list[Path]:
             if others := [
                 file.name for file in inside if file.suffix.lower() in _DOUBTFUL_SUFFIXES
             ]:
-                report.warn(f"left out {listed(others)} in {given}; name any that hold readings")
+                report.warn(f"left out {first_few(others)} in {given}; name any that hold readings")
             problem = f"the folder {given} holds no CSV, TSV, Excel or Parquet file"
         else:
             found = [path] if path.exists() else [Path(match) for match in glob.glob(str(path))]
@@ -129,34 +103,27 @@ def _files(paths: PathLike | Iterable[PathLike], report: Report) -> list[Path]:
         files += sorted(found)
     if not files:
         raise UsageError("no files to read; give at least one")
-    return list(dict.fromkeys(files))
+    files = list(dict.fromkeys(files))
+    size = sum(file.stat().st_size for file in files if file.exists())  # a link may be broken
+    limits.check(first_few([file.name for file in files], 3), size, limits.MAX_BYTES, "bytes")
+    return files
 
 
-def _blocks(path: Path, options: Options, report: Report) -> list[Block]:
-    sheets = read_sheets(path, options.encoding)
-    if options.sheet is not None and any(names := [sheet.name for sheet in sheets]):
-        if options.sheet not in names:
-            raise unknown(f"sheet of {path.name}", options.sheet, names)
-        sheets = [sheets[names.index(options.sheet)]]
-    found = {sheet.name: find_blocks(sheet, options, report) for sheet in sheets}
-    with_readings = {name: blocks for name, blocks in found.items() if blocks}
-    if not with_readings:
-        raise UsageError(
-            f"{path.name} has no rows with a date; if it has, name the columns that hold it with "
-            "time (--time), or all columns with columns (--columns) if there is no header"
-        )
-    if skipped := [repr(name) for name in found if name not in with_readings]:
-        report.note(f"{path.name}: no dated rows in sheet {listed(skipped)}")
-    if len(with_readings) > 1:
-        for name, blocks in with_readings.items():
-            for block in blocks:
-                block.source = dataclasses.replace(block.source, title=block.source.title or name)
-    return [stack_hours(block) for blocks in with_readings.values() for block in blocks]
+def _alike_blocks(files: list[Path], options: Options, report: Report) -> dict[object, list[Block]]:
+    """The files' blocks, in groups with the same header."""
+    groups: dict[object, list[Block]] = {}
+    cells = 0
+    for path in files:
+        for block in read_blocks(path, options, report):
+            groups.setdefault(block.form, []).append(block)
+            cells += len(block.lines) * len(block.cells)
+        limits.check(f"the files up to {path.name}", cells, limits.MAX_CELLS, "cells")
+    return groups
 
 
 def _report_empty(table: pd.DataFrame, report: Report) -> None:
     shares = {name: table[name].isna().mean() for name in variables(table)}
     if empty := [name for name, share in shares.items() if share == 1]:
-        report.note(f"no readings at all of {listed(empty, 20)}")
+        report.note(f"no readings at all of {first_few(empty, 20)}")
     if sparse := [f"{name} ({share:.0%})" for name, share in shares.items() if 0.8 < share < 1]:
-        report.note(f"mostly missing: {listed(sparse, 20)}")
+        report.note(f"mostly missing: {first_few(sparse, 20)}")

@@ -66,12 +66,6 @@ class Report:
             self.warnings.append(text)
 
 
-def listed(items: Sequence[object], most: int = 6) -> str:
-    """The first few items, for a message."""
-    more = f" and {len(items) - most} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + more
-
-
 def _as_list(value: object) -> list[str]:
     if value is None:
         return []

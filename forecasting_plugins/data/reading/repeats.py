@@ -7,27 +7,35 @@ from forecasting_plugins.data.reading.options import Report
 
 
 def row_ids(*keys: np.ndarray | pd.Categorical | pd.Series) -> np.ndarray:
-    """A number for each row, the same for rows that agree in every key."""
+    """A number for each row, the same for rows that agree in every key.
+
+    A key holds categories, whole numbers or times.
+    """
     ids, size = np.zeros(len(keys[0]), np.int64), 1
     for key in keys:
-        if isinstance(key.dtype, pd.CategoricalDtype):
-            codes = pd.Categorical(key).codes.astype(np.int64) + 1  # a blank has code -1
-            count = len(key.dtype.categories) + 1
-        else:
-            codes, labels = pd.factorize(key, use_na_sentinel=False)
-            count = len(labels)
-        if size * count >= 2**62:
-            ids, size = pd.factorize(ids)[0], len(ids)
-        ids, size = ids * count + codes, size * count
+        is_categorical = isinstance(key.dtype, pd.CategoricalDtype)
+        codes = np.asarray(pd.Categorical(key).codes if is_categorical else key).astype(np.int64)
+        codes -= codes.min()
+        if size * (int(codes.max()) + 1) >= 2**62:  # hashing is slow, so only where we must
+            ids, codes, size = pd.factorize(ids)[0], pd.factorize(codes)[0], len(ids)
+        count = int(codes.max()) + 1
+        ids *= count
+        ids += codes
+        size *= count
     return ids
+
+
+def distinct_rows(*keys: np.ndarray | pd.Categorical | pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """The first row with each combination of keys, and each row's place among those."""
+    codes = pd.factorize(row_ids(*keys))[0]  # which count up as they first appear
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1)), codes
 
 
 def shared(ids: np.ndarray) -> np.ndarray:
     """Which rows have the same id as another."""
-    index = pd.Index(ids)
-    if index.is_monotonic_increasing and index.is_unique:  # the usual case, and needs no hashing
-        return np.zeros(len(ids), bool)
-    return index.duplicated(keep=False)
+    ordered = ids if np.all(ids[1:] >= ids[:-1]) else np.sort(ids)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    return pd.Index(ids).isin(repeated) if len(repeated) else np.zeros(len(ids), bool)
 
 
 def conflicting(ids: np.ndarray, values: pd.DataFrame) -> np.ndarray:

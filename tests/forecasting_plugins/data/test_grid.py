@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forecasting_plugins.data import grid
+from forecasting_plugins.data import limits
 from forecasting_plugins.data.grid import regular, time_axis
 from metaheur.errors import UsageError
 
@@ -73,7 +73,7 @@ def test_local_midnights_stay_daily_across_a_clock_change():
 def test_limits_are_refused_before_memory_is_taken(monkeypatch):
     with pytest.raises(UsageError, match="with nothing from 2024-01-01 09:00"):
         regular(table([*range(10), *range(2_000_000, 2_000_010)]))
-    monkeypatch.setattr(grid, "MAX_VALUES", 5)
+    monkeypatch.setattr(limits, "MAX_VALUES", 5)
     with pytest.raises(UsageError, match="limit"):
         regular(table(range(6)))
 

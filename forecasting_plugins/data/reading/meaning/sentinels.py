@@ -1,20 +1,25 @@
 """Numbers that stand for "no reading", such as -200 and -999."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from forecasting_plugins.data import ranges
 from forecasting_plugins.data.grid import variables
 from forecasting_plugins.data.names import pollutant, quantity
-from forecasting_plugins.data.reading.options import Report, listed
+from forecasting_plugins.data.reading.options import Report
+from forecasting_plugins.data.words import first_few
 
 _SMALL_UNITS = ("mg/m³", "ppm")
+_FLAGS = (-1, -9, -9.9)
 
 
 def blank_sentinels(
-    table: pd.DataFrame, units: dict[str, str], given: list[float], report: Report
+    table: pd.DataFrame, units: dict[str, str], missing: Sequence[str], report: Report
 ) -> None:
-    """Blank, in place, the values that cannot be readings of their column, and the `given` ones."""
+    """Blank, in place, the values that cannot be readings of their column, and `missing` ones."""
+    given = pd.to_numeric([text.replace(",", ".") for text in missing], errors="coerce")
     blanked: dict[str, list[str]] = {}
     negative = []
     for name in variables(table):
@@ -24,7 +29,7 @@ def blank_sentinels(
         if codes:
             bad = np.isin(values, codes)
             table[name] = values = np.where(bad, np.nan, values)
-            which = listed([f"{code:g}" for code in sorted(codes)], 4)
+            which = first_few([f"{code:g}" for code in sorted(codes)], 4)
             blanked.setdefault(which, []).append(f"{name} ({bad.sum()})")
         if pollutant(name) and (count := np.count_nonzero(values < 0)):
             negative.append(f"{name} ({count})")
@@ -35,14 +40,17 @@ def blank_sentinels(
 
 
 def _sentinels(name: str, values: np.ndarray, unit: str | None, report: Report) -> list[float]:
+    kind = ranges.kind_of(name)
+    low, high = ranges.possible(kind)
+    extremes = np.fmin.reduce(values), np.fmax.reduce(values)
+    if all(low <= v <= high and not ranges.is_code(v) and v not in _FLAGS for v in extremes):
+        return []
     distinct = np.sort(pd.unique(values))
     distinct = distinct[~np.isnan(distinct)]
     # A sentinel lies beyond the readings, so only the ends need a look.
     ends = np.unique(np.concatenate([distinct[:6], distinct[-6:]])).tolist()
     suspects = [v for v in ends if ranges.is_code(v)]
     rest = distinct[~np.isin(distinct, suspects)]
-    kind = ranges.kind_of(name)
-    low, high = ranges.possible(kind)
     outside = rest[(rest < low) | (rest > high)]
     if len(outside) > max(2, 0.05 * len(rest)):  # the name misled us: a furnace, say
         kind, low, high, outside = None, -np.inf, np.inf, rest[:0]
@@ -63,11 +71,8 @@ def _sentinels(name: str, values: np.ndarray, unit: str | None, report: Report) 
                 found.append(value)
     # Noise around zero takes many values; a flag takes one, again and again.
     below = rest[rest < 0].tolist()
-    if (
-        kind == "concentration"
-        and below in ([-1], [-9], [-9.9])
-        and np.sum(values == below[0]) >= 3
-    ):
+    is_flag = kind == "concentration" and len(below) == 1 and below[0] in _FLAGS
+    if is_flag and np.sum(values == below[0]) >= 3:
         found += below
     return found
 

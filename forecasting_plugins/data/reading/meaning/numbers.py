@@ -1,33 +1,23 @@
 """From cells to numbers: decimal commas, words for "missing", units in cells, compass points."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from forecasting_plugins.data.names import pollutant, quantity
-from forecasting_plugins.data.reading import compass
 from forecasting_plugins.data.reading.columns import Column, Columns
-from forecasting_plugins.data.reading.dates import fold
-from forecasting_plugins.data.reading.options import Options, Report, listed
+from forecasting_plugins.data.reading.meaning import compass
+from forecasting_plugins.data.reading.options import Options, Report
+from forecasting_plugins.data.reading.spelling import AMBIGUOUS, NUMBER, WITH_COMMA, WITH_POINT
 from forecasting_plugins.data.units import tidy_unit
+from forecasting_plugins.data.words import first_few
 from metaheur.errors import UsageError
 
-AMBIGUOUS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"  # a little over one, or over a thousand?
-_WITH_POINT = r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d\d\d?)*,\d{3})(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
-_WITH_COMMA = r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?|,\d+)(?:e[-+]?\d+)?"
-_NUMBER = re.compile(f"{_WITH_POINT}|{_WITH_COMMA}")
 _MISSING = (
     r"[-–—_.?*/\\ ]*|#?n[/.]?[ad]\.?|nan|nat|null|none|nil|<na>|missing|no ?data|not available"
     r"|缺测|缺失|无|无数据"
 )
-
-
-def is_number(cell: str) -> bool:
-    """Whether a cell is a number, with either decimal mark."""
-    return _NUMBER.fullmatch(fold(cell)) is not None
 
 
 def read_numbers(
@@ -36,11 +26,12 @@ def read_numbers(
     """The values of those columns that hold numbers. Units found in cells go to the column."""
     plain = {column: _plain(column) for column in columns}
     texts = {column: _bare_numbers(column) for column in columns if plain[column] is None}
-    has_commas = any(_marks(text)[1].any() for text in texts.values())
+    has_commas = any(t[t.str.contains(",")].str.fullmatch(NUMBER).any() for t in texts.values())
     if has_commas or table.separator == ";" or options.decimal == ",":
         # Here even "1.234" is in doubt.
-        texts |= {c: _bare_numbers(c) for c in columns if c not in texts and c.cells.dtype == "str"}
-    file_marks = set().union(*map(_proven_marks, texts.values()))
+        texts |= {c: _bare_numbers(c) for c in columns if c not in texts and not _is_numeric(c)}
+    fits = {column: _fits(text) for column, text in texts.items()}
+    file_marks = set().union(*(_proven_marks(*both) for both in fits.values()))
 
     numbers = {}
     for column in columns:
@@ -49,26 +40,32 @@ def read_numbers(
         elif (bearings := compass.degrees(column)) is not None:
             report.note(f"compass points in {column.name!r} became degrees")
             column.unit = "°"
-            words = bearings.isna() & ~column.folded.str.fullmatch(compass.CALM)
-            values = _finish(column, bearings, words, table, options, report)
+            is_calm = column.folded.str.fullmatch(compass.CALM)
+            words = bearings.isna() & ~is_calm & ~_is_missing(column, options)
+            values = _finish(column, bearings, words, table, report)
         else:
-            values = _read(column, texts[column], file_marks, table, options, report)
+            values = _read(column, texts[column], fits[column], file_marks, table, options, report)
         if values is not None:
             numbers[column] = np.require(values, requirements="W")
             numbers[column][np.isinf(values)] = np.nan
     return numbers
 
 
+def _is_numeric(column: Column) -> bool:
+    """Whether the format itself holds numbers, so that there is no text to doubt."""
+    kinds = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean)
+    return any(is_kind(column.cells.type) for is_kind in kinds)
+
+
 def _plain(column: Column) -> np.ndarray | None:
     """The values of a column that needs no interpretation, which is the usual case."""
-    if column.cells.dtype.kind in "fiub":
-        return column.cells.to_numpy(dtype=float, na_value=np.nan, copy=True)
-    cells = pa.array(column.cells.astype("str"))
+    cells = column.cells
     try:
-        cells = pc.if_else(pc.equal(cells, "NA"), None, cells)
-        pc.cast(cells[:100], pa.float64())  # a failing cast is slow, so fail early
-        return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
-    except pa.ArrowInvalid:
+        if not _is_numeric(column):
+            cells = pc.if_else(pc.equal(cells, "NA"), None, cells)
+            cells[:100].cast(pa.float64())  # a failing cast is slow, so fail early
+        return cells.cast(pa.float64(), safe=False).to_numpy()
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return None
 
 
@@ -87,7 +84,7 @@ def _bare_numbers(column: Column) -> pd.Series:
     suffixes = texts[texts.str.contains(number)].str.replace(number, "", regex=True)
     units = {suffix: unit for suffix in suffixes.unique()[:50] if (unit := tidy_unit(suffix))}
     if len(set(units.values())) > 1 and suffixes.isin(list(units)).mean() > 0.5:
-        found = listed(sorted(set(units.values())))
+        found = first_few(sorted(set(units.values())))
         raise UsageError(f"column {column.name!r} mixes units ({found}); convert them to one")
     for suffix, unit in units.items():
         carries = (suffixes == suffix).reindex(texts.index, fill_value=False)
@@ -99,28 +96,26 @@ def _bare_numbers(column: Column) -> pd.Series:
     return texts
 
 
-def _marks(texts: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """Which texts are numbers with a point in them, and which with a comma."""
-    numbers = texts.str.fullmatch(_NUMBER.pattern)
-    point, comma = (numbers & texts.str.contains(mark, regex=False) for mark in ".,")
-    return point, comma
+def _fits(texts: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Which texts are numbers with a decimal point, and which with a comma. Many are both."""
+    return texts.str.fullmatch(WITH_POINT), texts.str.fullmatch(WITH_COMMA)
 
 
-def _proven_marks(texts: pd.Series) -> set[str]:
+def _proven_marks(point: pd.Series, comma: pd.Series) -> set[str]:
     """The decimal marks of those texts that can be read in only one way."""
-    point, comma = texts.str.fullmatch(_WITH_POINT), texts.str.fullmatch(_WITH_COMMA)
     return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
 
 
 def _read(
     column: Column,
     texts: pd.Series,
+    fits: tuple[pd.Series, pd.Series],
     file_marks: set[str],
     table: Columns,
     options: Options,
     report: Report,
 ) -> np.ndarray | None:
-    point, comma = texts.str.fullmatch(_WITH_POINT), texts.str.fullmatch(_WITH_COMMA)
+    point, comma = fits
     numeric = point | comma
     words = ~numeric & ~_is_missing(column, options)
     prose = words & ~texts.str.fullmatch(r"[<>≤≥]=? ?[\d.,]+")  # limits are readings of a kind
@@ -131,7 +126,7 @@ def _read(
         return None
 
     doubtful = texts.str.fullmatch(AMBIGUOUS)
-    marks = {options.decimal} if options.decimal else _proven_marks(texts)
+    marks = {options.decimal} if options.decimal else _proven_marks(point, comma)
     if not marks and doubtful.any():
         marks = _likely_marks(texts, doubtful, file_marks, table.separator)
     if doubtful.any() and len(marks) != 1:
@@ -144,7 +139,7 @@ def _read(
         report.note("numbers have decimal commas")
         texts = texts.mask(decimal_comma, texts.str.replace(".", "").str.replace(",", "."))
     values = pc.cast(pa.array(texts.str.replace(",", "").where(numeric)), pa.float64())
-    return _finish(column, values.to_pandas(), words, table, options, report)
+    return _finish(column, values.to_pandas(), words, table, report)
 
 
 def _likely_marks(
@@ -167,17 +162,11 @@ def _is_missing(column: Column, options: Options) -> pd.Series:
 
 
 def _finish(
-    column: Column,
-    values: pd.Series,
-    words: pd.Series,
-    table: Columns,
-    options: Options,
-    report: Report,
+    column: Column, values: pd.Series, words: pd.Series, table: Columns, report: Report
 ) -> np.ndarray:
-    words = words & ~_is_missing(column, options)
     if words.any():
         rows = column.spread(words)
-        examples = listed([repr(text[:30]) for text in column.texts[words].head(4)])
+        examples = first_few([repr(text[:30]) for text in column.texts[words].head(4)])
         report.warn(
             f"took {rows.sum()} cells of {column.name!r} that are not numbers as missing: "
             f"{examples} (first in {table.where(rows)})"

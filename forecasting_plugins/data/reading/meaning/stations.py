@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from forecasting_plugins.data.names import find_column, stem
-from forecasting_plugins.data.reading.columns import Column, Columns, with_role
+from forecasting_plugins.data.reading.columns import Column, Columns, Source, with_role
 from forecasting_plugins.data.reading.options import Options, Report
-from forecasting_plugins.data.reading.repeats import row_ids, shared
+from forecasting_plugins.data.reading.repeats import distinct_rows, row_ids, shared
 from forecasting_plugins.data.reading.roles import role
 from metaheur.errors import UsageError
 
@@ -66,13 +66,36 @@ def station_columns(labels: list[Column], slots: np.ndarray) -> list[Column]:
     return chosen
 
 
-def station_names(columns: list[Column], table: Columns, report: Report) -> pd.Categorical:
+def row_stations(
+    columns: list[Column], table: Columns, options: Options, report: Report
+) -> tuple[pd.Categorical, dict[str, Source]]:
+    """Each row's station, and the sources for which that is a mark until they are named."""
+    if columns:
+        return _joined_names(columns, table, report), {}
+    given = ", ".join(options.station)
+    if given:
+        own = {source.station for source in table.sources} - {""}
+        own = own or {text for c in with_role(table.all, "station")[:1] for text in c.texts}
+        if len(own - {""}) > 1:
+            raise UsageError(
+                f"station (--station) names a column, and {table.label} has none named {given!r}; "
+                "to work on one of its stations, use stations (--only)"
+            )
+        report.note(f"all rows are of station {given!r}, as no column has that name")
+    marks = {
+        s: given or " ".join(s.station.split()) or f"{s.path} {s.title}" for s in table.sources
+    }
+    unnamed = {mark: s for s, mark in marks.items() if not given and not s.station}
+    return pd.Categorical([marks[source] for source in table.sources]).take(table.origin), unnamed
+
+
+def _joined_names(columns: list[Column], table: Columns, report: Report) -> pd.Categorical:
     """The text of the station columns, joined by hyphens."""
     report.note(f"stations are from {' + '.join(repr(column.name) for column in columns)}")
     parts = [_names(column, table, report) for column in columns]
     if len(parts) == 1:
         return parts[0]
-    _, firsts, codes = np.unique(row_ids(*parts), return_index=True, return_inverse=True)
+    firsts, codes = distinct_rows(*parts)
     return pd.Categorical(["-".join(part[row] for part in parts) for row in firsts]).take(codes)
 
 

@@ -7,8 +7,9 @@ import pandas as pd
 
 from forecasting_plugins.data.names import key, pollutant, stem
 from forecasting_plugins.data.reading.columns import Column, Columns, with_role
-from forecasting_plugins.data.reading.options import Report, listed
+from forecasting_plugins.data.reading.options import Report
 from forecasting_plugins.data.units import concentration_unit, tidy_unit
+from forecasting_plugins.data.words import first_few
 
 _INVALID = (
     r"(?:inv(?:alid\w*|ld)?|not valid|bad|reject\w*|void|missing|cal(?:ib\w*)?|maint\w*|fault\w*"
@@ -19,14 +20,15 @@ _NOT_VALID = r"false|no?|f|0(?:\.0)?|-\d+(?:\.0)?"  # under a header such as "va
 
 
 def apply_flags(
-    readings: dict[Column, np.ndarray], table: Columns, report: Report
+    readings: dict[Column, np.ndarray], table: Columns, is_long: bool, report: Report
 ) -> dict[Column, pd.Categorical]:
     """Blank the readings that are flagged invalid, and return the units that rows state."""
     units: dict[Column, pd.Categorical] = {}
     for flag in with_role(table.all, "status") + with_role(table.all, "unit"):
         if flag in readings or flag.is_empty:
             continue
-        subjects = _subjects(flag, list(readings), table)
+        is_of_row = is_long and flag.role == "unit" and len(with_role(table.all, "unit")) == 1
+        subjects = list(readings) if is_of_row else _subjects(flag, list(readings), table)
         if flag.role == "status":
             _blank_invalid(flag, {column: readings[column] for column in subjects}, report)
             stated = flag.texts.map(concentration_unit)
@@ -63,7 +65,7 @@ def _blank_invalid(flag: Column, readings: dict[Column, np.ndarray], report: Rep
             values[rows] = np.nan
             report.warn(
                 f"took {count} readings of {column.name!r} as missing, since {flag.name!r} "
-                f"says {listed(flag.texts[invalid].tolist())}"
+                f"says {first_few(flag.texts[invalid].tolist())}"
             )
     if kept := sorted(set(flag.texts[~invalid]) - {""}):
-        report.note(f"kept readings whose {flag.name!r} is {listed(kept)}")
+        report.note(f"kept readings whose {flag.name!r} is {first_few(kept)}")

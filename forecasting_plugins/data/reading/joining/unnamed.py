@@ -9,8 +9,9 @@ import pandas as pd
 
 from forecasting_plugins.data.grid import variables
 from forecasting_plugins.data.reading.columns import Source
-from forecasting_plugins.data.reading.options import Report, listed
+from forecasting_plugins.data.reading.options import Report
 from forecasting_plugins.data.reading.repeats import conflicting, row_ids, shared
+from forecasting_plugins.data.words import first_few
 
 _MONTH = (
     "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -43,11 +44,17 @@ def name_sources(table: pd.DataFrame, sources: dict[str, Source], report: Report
         chosen = next((naming for naming in namings if not _clash(table, naming)), namings[-1])
     stations = sorted(set(chosen.values()))
     if len(stations) < len(sources):
-        labels = listed(list(dict.fromkeys(source.label for source in sources.values())), 3)
-        report.note(f"joined {len(sources)} pieces ({labels}) into station {listed(stations)}")
+        labels = first_few(list(dict.fromkeys(source.label for source in sources.values())), 3)
+        report.note(f"joined {len(sources)} pieces ({labels}) into station {first_few(stations)}")
     else:
         report.note("stations are named after their file, sheet or heading")
     return chosen
+
+
+def renamed(stations: pd.Series, names: dict[str, str]) -> pd.Categorical:
+    """Unlike `map`, this keeps to categories where several take one name."""
+    categories = [names.get(station, station) for station in stations.cat.categories]
+    return pd.Categorical(categories).take(stations.cat.codes)
 
 
 def _names(source: Source) -> list[str]:
@@ -84,6 +91,6 @@ def _are_pieces(table: pd.DataFrame) -> bool:
 def _clash(table: pd.DataFrame, naming: dict[str, str]) -> bool:
     """Whether sources of one name disagree at most of the times that they share."""
     table = table.drop_duplicates(["station", "time"])
-    ids = row_ids(table["station"].map(naming), table["time"])
+    ids = row_ids(renamed(table["station"], naming), table["time"])
     disagreements = np.count_nonzero(conflicting(ids, table[variables(table)]))
     return bool(disagreements > np.count_nonzero(shared(ids)) / 2)

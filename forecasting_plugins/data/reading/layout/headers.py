@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 
 from forecasting_plugins.data.names import key, pollutant, quantity
-from forecasting_plugins.data.reading.dates import is_stamp
-from forecasting_plugins.data.reading.numbers import is_number
 from forecasting_plugins.data.reading.roles import names_time, role
+from forecasting_plugins.data.reading.spelling import is_number, is_stamp
 from forecasting_plugins.data.units import split_unit, tidy_unit
 
 Row = list[str]
@@ -36,7 +35,7 @@ def heads_time(row: Row, anchor: int) -> bool:
 
 def is_units(row: Row, anchor: int) -> bool:
     cells = [cell for place, cell in enumerate(row) if cell.strip("-") and place != anchor]
-    units = [cell for cell in cells if _unit(cell)]
+    units = [cell for cell in cells if tidy_unit(cell)]
     return bool(units) and len(units) >= len(cells) / 2 and not any(map(quantity, cells))
 
 
@@ -58,7 +57,7 @@ def read_header(above: list[Row], row: Row, below: list[Row], anchor: int) -> He
     units = [split_unit(name)[1] for name in names]
     for other in below + above[-1:]:
         if is_units(other, anchor):
-            units = [unit or _unit(cell) for unit, cell in zip(units, other, strict=True)]
+            units = [unit or tidy_unit(cell) for unit, cell in zip(units, other, strict=True)]
     above, below = (
         [other for other in rows if any(map(key, other)) and not is_units(other, anchor)]
         for rows in (above, below)
@@ -87,10 +86,6 @@ def stated_station(row: Row) -> str:
     values = filled([value.strip() for value in values])
     names_station = role(label.strip("# ")) in (("station", 0), ("station", 1))
     return values[0] if values and names_station and "latitude" not in key(values[0]) else ""
-
-
-def _unit(cell: str) -> str | None:
-    return tidy_unit(cell) if not is_number(cell) else None
 
 
 def _repeats(names: Row, groups: Row | None = None) -> bool:

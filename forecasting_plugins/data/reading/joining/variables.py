@@ -1,17 +1,16 @@
 """Join the readings of files with different headers into one table."""
 
-import numpy as np
 import pandas as pd
 
+from forecasting_plugins.data import limits
 from forecasting_plugins.data.grid import variables
-from forecasting_plugins.data.names import key, pollutant, quantity
-from forecasting_plugins.data.reading.interpret import Part
+from forecasting_plugins.data.names import key, pollutant
+from forecasting_plugins.data.reading.meaning import Part
 from forecasting_plugins.data.reading.options import Report
 from forecasting_plugins.data.units import split_unit
 from metaheur.errors import UsageError
 
 _LIKE_SCALE = 30  # readings of one unit are closer than this; µg and mg are 1000 apart
-_WHOLE_PERIOD = 0.75  # the share of its times that a period needs, as in the standards' means
 
 
 def combine(parts: list[Part], report: Report) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -44,33 +43,8 @@ def combine(parts: list[Part], report: Report) -> tuple[pd.DataFrame, dict[str, 
             seen.setdefault(target, values)
             units |= {target: unit} if unit and target not in units else {}
         frames.append(part.frame.rename(columns=renames))
+    limits.check_table(sum(map(len, frames)), len(seen))
     return pd.concat(frames, ignore_index=True).astype({"station": "category"}), units
-
-
-def average(
-    table: pd.DataFrame, step: pd.Timedelta, hour_ending: bool, utc_offset: float, report: Report
-) -> pd.DataFrame:
-    """The mean of each period, under the time at which it starts (or, if times do, ends).
-
-    Periods are those of local standard time, so that a day is the station's day.
-    """
-    is_closing = hour_ending and step < pd.Timedelta(days=1)
-    ahead = pd.Timedelta(hours=utc_offset)
-    time = table["time"] + ahead - pd.Timedelta(microseconds=int(hour_ending))
-    keys = [table["station"], time.dt.floor(step) - ahead + step * int(is_closing)]
-    counts = keys[1][~table["time"].duplicated()].value_counts().sort_index()
-    if counts.iloc[-1] < _WHOLE_PERIOD * counts.median():  # a forecast would start from it
-        report.warn(
-            f"the last period, {counts.index[-1]}, is the mean of only {counts.iloc[-1]} of the "
-            f"usual {counts.median():.0f} times"
-        )
-    means = table[variables(table)].groupby(keys, observed=True).mean()
-    for name in means.columns:
-        if quantity(name) == "wind direction":  # the mean of 350° and 10° is 0°
-            angle = np.radians(table[name])
-            east, north = (f(angle).groupby(keys, observed=True).mean() for f in (np.sin, np.cos))
-            means[name] = np.degrees(np.arctan2(east, north)).round(9) % 360
-    return means.reset_index()
 
 
 def _same(one: str, other: str) -> bool:
