@@ -133,9 +133,14 @@ def coordinates(_: Any, count: Any) -> Any:
 def _next_coordinate(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
     loop = context.make_helper(builder, signature.args[0], args[0])
     index = builder.load(loop.index)
-    builder.store(builder.add(index, SLOT(1), flags=["nsw", "nuw"]), loop.index)
+    builder.block.counting = index, loop.index, _step(builder, index, loop.index)  # for `_Lower`
     result.set_valid(builder.icmp_signed("<", index, loop.count))
     result.yield_(index)
+
+
+def _step(builder: Any, index: Any, counter: Any) -> list[Any]:
+    following = builder.add(index, SLOT(1), flags=["nsw", "nuw"])
+    return [following, builder.store(following, counter)]
 
 
 class _Lower(lowering.Lower):
@@ -143,8 +148,9 @@ class _Lower(lowering.Lower):
 
     def pre_lower(self) -> None:
         super().pre_lower()
-        self.loop_heads: list[Any] = []
-        if not analysis.compute_cfg_from_blocks(self.func_ir.blocks).loops():
+        self.loops = list(analysis.compute_cfg_from_blocks(self.blocks).loops().values())
+        self.jumps: dict[int, Any] = {}  # the instruction that ends each of numba's blocks
+        if not self.loops:
             return  # inlining a `noalias` helper into a loop would void that loop's hints
         # Writing to an array never changes the state itself, so its fields stay in registers.
         for kind, argument in zip(self.fndesc.argtypes, self.fnargs, strict=True):
@@ -152,6 +158,10 @@ class _Lower(lowering.Lower):
                 argument.add_attribute("noalias")
                 argument.attributes.dereferenceable = 8 * kind.slots
                 argument.attributes.align = 8
+
+    def lower_block(self, block: Any) -> None:
+        super().lower_block(block)
+        self.jumps[id(block)] = self.builder.block.terminator
 
     def lower_inst(self, inst: Any) -> None:
         state = self.typeof(inst.target.name) if isinstance(inst, SetAttr) else None
@@ -167,9 +177,7 @@ class _Lower(lowering.Lower):
     def lower_expr(self, result_type: Any, expr: Any) -> Any:
         block, done = self.builder.block, len(self.builder.block.instructions)
         value = super().lower_expr(result_type, expr)
-        if expr.op == "iternext" and isinstance(self.typeof(expr.value.name), _Coordinates):
-            self.loop_heads.append(block)
-        elif expr.op == "inplace_binop":
+        if expr.op == "inplace_binop":
             # Only `+=` and `*=` may be reordered: sums vectorise, range reductions stay exact.
             for instruction in block.instructions[done:]:
                 if instruction.opname in ("fadd", "fmul"):
@@ -178,26 +186,38 @@ class _Lower(lowering.Lower):
 
     def post_lower(self) -> None:
         super().post_lower()
-        if not self.loop_heads:
+        loops = [loop for loop in self.loops if hasattr(self.blkmap[loop.header], "counting")]
+        if not loops:
             return
         # Without these hints, overlap checks and a scalar tail would double a short row's cost.
         accesses = _Distinct(self.module)
         hints = [["llvm.loop.parallel_accesses", accesses]]
         if binding.get_host_cpu_features().get("avx512f"):
             hints.append(["llvm.loop.vectorize.predicate.enable", cgutils.true_bit])
-        loops = {head: _Distinct(self.module) for head in self.loop_heads}
-        for loop in loops.values():
-            loop.operands = (loop, *map(self.module.add_metadata, hints))
-        seen = {}
+        for loop in loops:
+            self._hint(loop, hints)
         for block in self.function.blocks:
-            if block in loops:
-                seen[block] = loops[block]
             for instruction in block.instructions:
                 if instruction.opname in ("load", "store", "call"):
                     instruction.set_metadata("llvm.access.group", accesses)
-                elif instruction.opname == "br":
-                    for head in seen.keys() & set(instruction.operands):
-                        instruction.set_metadata("llvm.loop", seen[head])
+
+    def _hint(self, loop: Any, hints: list[Any]) -> None:
+        """Put the hints on each jump back to the loop's head, and move the step there.
+
+        LLVM would drop a block that only jumps, and its hints with it.
+        """
+        head = self.blkmap[loop.header]
+        index, counter, step = head.counting
+        for instruction in step:
+            head.instructions.remove(instruction)
+        node = _Distinct(self.module)
+        node.operands = (node, *map(self.module.add_metadata, hints))
+        for block in (self.blocks[label] for label in loop.body):
+            if loop.header in block.terminator.get_targets():
+                jump = self.jumps[id(block)]
+                jump.set_metadata("llvm.loop", node)
+                self.builder.position_before(jump)
+                _step(self.builder, index, counter)
 
 
 class _Distinct(ir.MDValue):
