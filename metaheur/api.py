@@ -188,6 +188,7 @@ def minimize(
         evaluator,
         compiled,
         strict=not objective.skip,
+        vectorized=objective.vectorized,
         callback=callback,
         checkpoint=saver,
         progress=Progress(progress),

@@ -2,7 +2,7 @@
 
 import copy
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,28 +11,33 @@ from metaheur.errors import UsageError
 from metaheur.scores import BadScore, as_array
 
 EQUALITY_TOLERANCE = 1e-4  # no search lands exactly on a surface
+FLOATS = {float, np.float64}
 
 
 class Constraints:
-    """Functions that are feasible where ≤ 0, and SciPy's constraint objects and dicts."""
+    """Functions that are feasible where ≤ 0, and SciPy's constraint objects and dicts.
 
-    def __init__(self, listed: list[Any]) -> None:
+    `own` are a `Problem`'s. Like SciPy's, they only ever take one point.
+    """
+
+    def __init__(self, listed: Sequence[Any], own: Sequence[Callable[[Any], Any]] = ()) -> None:
         self.functions = [item for item in listed if callable(item)]
-        self.ranges = [_Range(item) for item in listed if not callable(item)]
+        self.ranges = [*own, *(_Range(item) for item in listed if not callable(item))]
+        self.all = self.functions + self.ranges
 
     def violation(self, x: Any) -> float:
         """The sum of the positive values at one point; NaN if any value is."""
         total = 0.0
-        for g in self.functions + self.ranges:
-            value = g(x.copy() if isinstance(x, np.ndarray) else _copy_point(x))
-            if isinstance(value, float):
-                total += 0.0 if value <= 0 else value
-            else:
-                total += np.maximum(_numbers(value), 0.0).sum()
+        for g in self.all:
+            value = g(_copy_point(x) if type(x) is dict else x.copy())
+            if not isinstance(value, float):
+                total += _excess(value)
+            elif not value <= 0.0:
+                total += value
         return total
 
     def violations(self, points: Any) -> np.ndarray:
-        """The same for many. Functions take them all; SciPy's objects take one at a time."""
+        """The same for many. The user's functions take them all at once."""
         total = np.zeros(len(points))
         for g in self.functions:
             values = _numbers(g(copy.deepcopy(points)))
@@ -43,12 +48,26 @@ class Constraints:
                 )
             total += np.maximum(values, 0.0).reshape(len(points), -1).sum(axis=1)
         for g in self.ranges:
-            total += [np.maximum(g(copy.deepcopy(x)), 0.0).sum() for x in points]
+            total += [_excess(g(x)) for x in copy.deepcopy(points)]
         return total
 
 
 def _copy_point(x: dict[Any, Any]) -> dict[Any, Any]:
     return {k: v.copy() if isinstance(v, np.ndarray) else v for k, v in x.items()}
+
+
+def _excess(values: Any) -> float:
+    """The sum of those that are positive or NaN. For a few, NumPy would take far longer."""
+    if type(values) is not list or not FLOATS.issuperset(map(type, values)):
+        values = _numbers(values).ravel()
+        if len(values) > 30:
+            return np.maximum(values, 0.0).sum()
+        values = values.tolist()
+    total = 0.0
+    for value in values:
+        if not value <= 0.0:
+            total += value
+    return total
 
 
 def _numbers(value: Any) -> np.ndarray:

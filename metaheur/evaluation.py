@@ -61,7 +61,7 @@ class Objective:
         fun, constraints, clock = self.fun, self.constraints, time.monotonic
         start, due, skipped = 0, clock() + REPORT_SECONDS, ""
         scores = array("d")
-        violations: Any = [] if constraints else None
+        violations: Any = array("d") if constraints else None
         for x in candidates:
             try:
                 if constraints:  # first, since `fun` may change x
@@ -81,7 +81,7 @@ class Objective:
             if clock() > due:
                 yield Scored(start, scores, violations, None, skipped)
                 start, due = start + len(scores), clock() + REPORT_SECONDS
-                scores, violations = array("d"), [] if constraints else None
+                scores, violations = array("d"), array("d") if constraints else None
         if scores:
             yield Scored(start, scores, violations, None, skipped)
 

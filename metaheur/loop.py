@@ -32,12 +32,13 @@ class Loop:
         compiled: Any,
         *,
         strict: bool,
+        vectorized: bool,
         callback: Callable[[Result], Any] | None,
         checkpoint: Any,
         progress: Progress,
     ) -> None:
         self.search, self.evaluator, self.compiled = search, evaluator, compiled
-        self.strict, self.callback = strict, callback
+        self.strict, self.vectorized, self.callback = strict, vectorized, callback
         self.checkpoint, self.progress = checkpoint, progress
         self.chunk = 1
         self.attached = False
@@ -124,7 +125,8 @@ class Loop:
             if error:
                 if self.checkpoint:  # now, since stopping cuts the generation short
                     self.checkpoint.save()
-                _fail(error, search.points(rows[end : end + 1])[0])
+                rest = search.points(rows[end:] if self.vectorized else rows[end : end + 1])
+                _fail(error, rest if self.vectorized else rest[0])
             if search.out_of_time():
                 return search.stop("max_time")
             self._report()

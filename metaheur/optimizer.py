@@ -167,8 +167,11 @@ class Optimizer:
         """The rows that `ask` last returned."""
         return self.driver.trials()
 
-    def tell(self, scores: np.ndarray, violations: np.ndarray, spent: int) -> None:
-        """End it, with the objective's value for every row; `spent` of them cost an evaluation."""
+    def tell(self, scores: Any, violations: Any, spent: int) -> None:
+        """End it, with the objective's value for every row; `spent` of them cost an evaluation.
+
+        `violations` is None if there are no constraints.
+        """
         s = self.s
         self.driver.finish(scores, violations, spent)
         if s.stop == RUNNING:
@@ -189,11 +192,11 @@ class Optimizer:
     def make_room(self, generations: int) -> None:
         """Let the history take that many more."""
         s = self.s
-        if s.generation + generations > len(s.history):
-            rows = 2 * (s.generation + generations)
+        if s.recorded + generations > len(s.history):
+            rows = 2 * (s.recorded + generations)
             check_fits("the history", 16 * rows, "a larger population, for fewer generations")
             history = np.zeros((rows, 2), np.int64)
-            history[: s.generation] = s.history[: s.generation]
+            history[: s.recorded] = s.history[: s.recorded]
             s.bind("history", history)
 
     def close(self) -> None:
@@ -258,5 +261,5 @@ class Rule(Optimizer):
         self.make_room(1)
         return self.driver.propose()
 
-    def tell(self, scores: np.ndarray, violations: np.ndarray, spent: int) -> None:
+    def tell(self, scores: Any, violations: Any, spent: int) -> None:
         self.driver.finish(scores, violations, spent)

@@ -40,12 +40,13 @@ class Result:
     seed: int  # drawn at random if none was given; pass it to repeat the run
     seconds: float
     # A row for each generation: "evaluations" so far, and the "best" feasible score or NaN.
+    # Past 100,000 generations, a stretch without a gain has only its first and last.
     history: np.ndarray = field(repr=False)
     trials: list[Trial] | None = field(repr=False)  # kept on request, or if few or costly
 
     def history_frame(self) -> Any:
         """`history` as a pandas DataFrame."""
-        return require("pandas").DataFrame(self.history).rename_axis("generation")
+        return require("pandas").DataFrame(self.history)
 
     def trials_frame(self) -> Any:
         """`trials` as a pandas DataFrame, with a column for each variable."""

@@ -19,11 +19,11 @@ def make_objective(
 ) -> Objective:
     if not isinstance(constraints, list | tuple):
         constraints = [] if constraints is None else [constraints]
-    if isinstance(fun, Problem):
-        constraints = [*fun.constraints, *constraints]
-        # Its constraints take one point at a time, even if it can take a whole batch.
-        vectorized = vectorized or bool((fun.formula or fun.vectorized) and not constraints)
-    return Objective(fun, Constraints(constraints) if constraints else None, vectorized, skip)
+    own = fun.constraints if isinstance(fun, Problem) else ()
+    if isinstance(fun, Problem) and (fun.formula or fun.vectorized) and not constraints:
+        vectorized = True
+    joined = Constraints(constraints, own) if constraints or own else None
+    return Objective(fun, joined, vectorized, skip)
 
 
 def choose_route(

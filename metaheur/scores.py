@@ -25,6 +25,8 @@ def as_score(value: Any) -> float:
 
 def as_scores(values: Any, count: int, what: str = "scores") -> np.ndarray:
     """One number for each of `count` candidates."""
+    if type(values) is np.ndarray and values.dtype.kind == "f" and values.shape == (count,):
+        return values
     scores = as_array(values)
     if scores.dtype.kind not in "fiub":
         raise BadScore(f"{what} must be {count} numbers, not {reprlib.repr(values)}")

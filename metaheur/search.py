@@ -23,6 +23,7 @@ STOPS = {
     generation.PATIENCE: "patience",
 }
 NONE = np.empty(0, np.intp)
+MOST_VIOLATION = np.float64(sys.float_info.max)  # a Python float would be cast to float32
 
 
 class Search:
@@ -48,13 +49,14 @@ class Search:
         self.seconds = 0.0  # as of the last look at the clock
         self.skipped = ""  # an exception that failed its candidate
 
-        # The generation under way. All but the scores and violations are row numbers.
+        # The generation under way. Scores and violations are infinite until they are recorded.
+        # The others are row numbers.
         self.scores, self.violations = np.empty(0), np.empty(0)
         self.stage = self.waiting = self.scored = NONE
         self.spent = 0
 
-        self._rows: Any = None
-        self._all, self._unscored = NONE, np.empty(0)  # kept, since most batches are of one size
+        self._values: Any = None
+        self._all = NONE  # kept, since most batches are of one size
         self.asked = False
         self.start_clock()
 
@@ -88,19 +90,21 @@ class Search:
         """
         if not self.asked:
             raise UsageError("there is nothing to tell: call `ask` first")
-        count = len(self.waiting)
-        scores = as_scores(self.optimizer.driver.to_host(scores), count)
+        count, to_host = len(self.waiting), self.optimizer.driver.to_host
+        scores = as_scores(to_host(scores), count)
         if violations is not None:
-            violations = as_scores(self.optimizer.driver.to_host(violations), count, "violations")
+            violations = as_scores(to_host(violations), count, "violations")
         self.record(self.waiting, scores, violations)
 
     def record(self, rows: np.ndarray, scores: Any, violations: Any) -> None:
         """Like `tell`, for some of the `waiting` rows and without the checks."""
+        if violations is not None:  # an infinite one is kept for failures
+            violations = np.minimum(np.maximum(violations, 0.0), MOST_VIOLATION)
+        if len(rows) == len(self._all) and not (self.repeats or self.ladder or self.log.kept):
+            self.asked, self.waiting = False, NONE  # a whole generation, with nothing to note
+            return self._tell(scores, violations, len(rows))
         self.scores[rows] = scores
-        # An infinite violation is kept for failures.
-        self.violations[rows] = (
-            0.0 if violations is None else np.clip(violations, 0.0, sys.float_info.max)
-        )
+        self.violations[rows] = 0.0 if violations is None else violations
         if len(rows) < len(self.waiting):
             self.waiting = self.waiting[~np.isin(self.waiting, rows, kind="table")]
         else:
@@ -146,35 +150,31 @@ class Search:
         )
 
     def points(self, rows: np.ndarray) -> Any:
-        return self.optimizer.space.decode(self._take(rows))
+        return self.optimizer.space.present(self._take(rows))
 
     def _take(self, rows: np.ndarray) -> Any:
-        """A copy of those rows of the generation under way."""
-        if self._rows is None:
-            self._rows = self.optimizer.pending()
-        return self._rows.take(rows, axis=0)
+        """A copy of the values in those rows of the generation under way."""
+        if self._values is None:
+            self._values = self.optimizer.space.values(self.optimizer.pending())
+        return self._values.copy() if rows is self._all else self._values.take(rows, 0)
 
     def _open(self) -> None:
         """Make generations until one has rows to score."""
         while not len(self.waiting) and self.reason == "running":
-            self._rows = self.optimizer.ask()
-            if len(self._all) != len(self._rows):
-                self._all = np.arange(len(self._rows))
-                self._unscored = np.full(len(self._rows), math.inf)
-            self.scores, self.violations = self._unscored.copy(), self._unscored.copy()
+            values = self._values = self.optimizer.space.values(self.optimizer.ask())
+            if len(self._all) != len(values):
+                self._all = np.arange(len(values))
+                self.scores, self.violations = np.full((2, len(values)), math.inf)
             if self.ladder:
                 self.ladder.begin(self.remaining)
-            if self.repeats:
-                self._open_stage(self.repeats.new_rows(self.optimizer.space.keys(self._rows)))
-            else:
-                self._open_stage(self._all)
+            self._open_stage(self.repeats.new_rows(values) if self.repeats else self._all)
             self.scored = NONE
             if not len(self.stage):
                 self._close_generation()
 
     def _open_stage(self, rows: np.ndarray) -> None:
         most = self.ladder.affordable(self.remaining) if self.ladder else self.remaining
-        self.stage = self.waiting = rows[:most]
+        self.stage = self.waiting = rows if len(rows) <= most else rows[:most]
 
     def _close_stage(self, scored: np.ndarray) -> None:
         self.asked, self.waiting = False, NONE
@@ -198,8 +198,14 @@ class Search:
         if self.repeats:
             self.repeats.complete(self.scored, self.scores, self.violations)
         spent, self.spent = self.spent, 0
-        self._follow_clock()  # a portfolio plans by it as soon as it is told
-        self.optimizer.tell(self.scores, self.violations, spent)
+        self._tell(self.scores, self.violations, spent)
+        self.scores.fill(math.inf)
+        self.violations.fill(math.inf)
+
+    def _tell(self, scores: Any, violations: Any, spent: int) -> None:
+        if self.max_time:
+            self._follow_clock()  # a portfolio plans by it as soon as it is told
+        self.optimizer.tell(scores, violations, spent)
         self._check_stop()
 
     def _check_stop(self) -> None:
@@ -213,7 +219,7 @@ class Search:
             self.reason = "max_time"
         elif repeats and (repeats.idle >= MOST_IDLE or self._exhausted()):
             self.reason = "repeats"
-        else:
+        elif self.max_time:
             self._follow_clock()
 
     def _follow_clock(self) -> None:
@@ -221,7 +227,7 @@ class Search:
             self.optimizer.s.tau = 1.0 if self.out_of_time() else self.seconds / self.max_time
 
     def _exhausted(self) -> bool:
-        return bool(self.repeats and len(self.repeats.outcomes) >= self.optimizer.space.count)
+        return bool(self.repeats and self.repeats.count >= self.optimizer.space.count)
 
     @property
     def result(self) -> Result:
@@ -231,7 +237,7 @@ class Search:
         feasible = s.best_violation == 0.0
         fun = s.sign * s.best_score if ranked else math.nan
         fault = self._fault()
-        history = s.history[: s.generation].view(HISTORY)[:, 0]
+        history = s.history[: s.recorded].view(HISTORY)[:, 0]
         history.flags.writeable = False
         return Result(
             x=optimizer.space.decode(optimizer.best[None])[0] if s.generation else None,

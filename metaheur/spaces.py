@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from metaheur.errors import UsageError
-from metaheur.variables import Choice, Integer, Mask, Real, Variable, stack
+from metaheur.kernels.compiler import compile_function
+from metaheur.variables import Choice, Integer, Mask, Real, Variable, read_values
 
 
 class Space:
@@ -29,13 +31,20 @@ class Space:
         self.threshold = np.full(self.dim, np.nan)
         self._bounds = bounds
 
-    def decode(self, rows: np.ndarray) -> Any:
-        """The points that `rows` stand for. They may share its memory."""
+    def values(self, rows: np.ndarray) -> np.ndarray:
+        """The number that each coordinate stands for. Rows of the same point get the same."""
         return rows
+
+    def present(self, values: np.ndarray) -> Any:
+        """Those as the points that the objective gets. They may share its memory."""
+        return values
+
+    def decode(self, rows: np.ndarray) -> Any:
+        return self.present(self.values(rows))
 
     def keys(self, rows: np.ndarray) -> list[bytes]:
         """Equal for two rows exactly when they are the same point."""
-        return [row.tobytes() for row in rows + 0]  # adding 0 turns -0.0 into 0.0
+        return [row.tobytes() for row in self.values(rows) + 0]  # adding 0 turns -0.0 into 0.0
 
     def encode(self, x0: Any) -> np.ndarray:
         """Rows for one starting point or several."""
@@ -77,39 +86,21 @@ class NamedSpace(Space):
         self._parts = [
             (kind, slice(end - kind.width, end)) for kind, end in zip(kinds, ends, strict=True)
         ]
-        # Decoding costs a few NumPy calls for each sort of variable, not for each variable.
-        sorts: dict[Any, list[int]] = {}
-        for k, kind in enumerate(kinds):
-            sort = k if isinstance(kind, Mask) else (type(kind), getattr(kind, "log", False))
-            sorts.setdefault(sort, []).append(k)
-        self._sorts = list(sorts.values())
-        self._stacks = [
-            (stack([kinds[k] for k in sort]), np.r_[*[self._parts[k][1] for k in sort]])
-            for sort in sorts.values()
-        ]
+        self.masks = [(kind, part) for kind, part in self._parts if isinstance(kind, Mask)]
+        self._readings = np.repeat(
+            np.array([kind.reading for kind in kinds], float), widths, axis=0
+        )
 
-    def _blocks(self, rows: np.ndarray) -> list[np.ndarray]:
-        """The numeric values of each sort of variable."""
-        rows = rows.astype(np.float64, copy=False)
-        return [kind.decode(rows.take(columns, axis=1)) for kind, columns in self._stacks]
+    def values(self, rows: np.ndarray) -> np.ndarray:
+        values = np.empty(rows.shape)
+        compile_function(read_values)(rows, self._readings, values)
+        for mask, part in self.masks:
+            mask.repair(rows[:, part], values[:, part])
+        return values
 
-    def keys(self, rows: np.ndarray) -> list[bytes]:
-        parts = [
-            np.packbits(block, axis=1) if block.dtype == bool else (block + 0).view(np.uint8)
-            for block in self._blocks(rows)
-        ]
-        packed = np.concatenate(parts, axis=1)
-        return packed.view(f"V{packed.shape[1]}")[:, 0].tolist()
-
-    def decode(self, rows: np.ndarray) -> Any:
-        values: list[Any] = [None] * len(self._parts)
-        for sort, block in zip(self._sorts, self._blocks(rows), strict=True):
-            for column, k in enumerate(sort):
-                kind = self._parts[k][0]
-                values[k] = kind.present(block[:, column : column + kind.width])
-        return [
-            dict(zip(self.variables, point, strict=True)) for point in zip(*values, strict=True)
-        ]
+    def present(self, values: np.ndarray) -> Any:
+        columns = [kind.present(values[:, part]) for kind, part in self._parts]
+        return list(map(dict, map(zip, repeat(self.variables), zip(*columns, strict=True))))
 
     def encode(self, x0: Any) -> np.ndarray:
         points = self._as_dicts(x0)
@@ -131,16 +122,17 @@ class NamedSpace(Space):
 class ArraySpace(NamedSpace):
     """A list of reals and integers, or one mask. A point is a 1-D array."""
 
-    def decode(self, rows: np.ndarray) -> Any:
-        blocks = self._blocks(rows)
-        points = np.empty(rows.shape, np.result_type(*blocks))
-        for (_, columns), block in zip(self._stacks, blocks, strict=True):
-            points[:, columns] = block
-        return points
+    def __init__(self, variables: Mapping[Any, Variable], dtype: np.dtype) -> None:
+        super().__init__(variables, dtype)
+        whole = all(isinstance(kind, Integer) for kind in variables.values())
+        self._dtype = bool if self.masks else np.int64 if whole else np.float64
+
+    def present(self, values: np.ndarray) -> Any:
+        return values.astype(self._dtype, copy=False)
 
     def _as_dicts(self, x0: Any) -> list[Any]:
         rows = np.atleast_2d(_floats("x0", x0))
-        if isinstance(self.variables[0], Mask):
+        if self.masks:
             return [{0: row} for row in rows]
         return [dict(enumerate(row)) for row in rows.tolist()]
 

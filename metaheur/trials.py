@@ -26,16 +26,16 @@ class TrialLog:
 
     def add(
         self,
-        rows: np.ndarray,
+        values: np.ndarray,
         scores: np.ndarray,
         violations: np.ndarray,
         rung: int,
         seconds: float,
     ) -> None:
         """Add a batch; `seconds` is the age of the run."""
-        self.batches.append([rows, scores, violations, rung])
-        self.count += len(rows)
-        self.bytes += rows.nbytes
+        self.batches.append([values, scores, violations, rung])
+        self.count += len(values)
+        self.bytes += values.nbytes
         cheap = self.count > FEW and seconds < COSTLY_SECONDS * self.count
         if not self.asked and (cheap or self.bytes > MOST_BYTES):
             self.drop()
@@ -46,8 +46,10 @@ class TrialLog:
     def trials(self, space: Space, fidelities: list[Any]) -> list[Trial] | None:
         if not self.kept:
             return None
-        for rows, scores, violations, rung in self.batches[self._decoded_batches :]:
-            outcomes = zip(space.decode(rows), scores.tolist(), violations.tolist(), strict=True)
-            self._decoded += [Trial(*outcome, fidelities[rung]) for outcome in outcomes]
+        if new := self.batches[self._decoded_batches :]:
+            values, scores, violations = (np.concatenate([b[k] for b in new]) for k in range(3))
+            used = [fidelities[rung] for rows, _, _, rung in new for _ in range(len(rows))]
+            columns = space.present(values), scores.tolist(), violations.tolist(), used
+            self._decoded += map(Trial._make, zip(*columns, strict=True))
         self._decoded_batches = len(self.batches)
         return self._decoded.copy()

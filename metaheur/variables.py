@@ -1,6 +1,5 @@
 """The kinds of variable, and how each is read from the numbers that optimizers search."""
 
-import copy
 import math
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
@@ -10,6 +9,8 @@ import numpy as np
 
 from metaheur import checks
 from metaheur.errors import UsageError
+
+PLAIN, LOG, STEPS, LOG_STEPS, ABOVE = range(5)  # the ways in which a coordinate is read
 
 
 class Variable:
@@ -24,13 +25,14 @@ class Variable:
         """How many values there are."""
         return self.levels
 
-    def decode(self, block: np.ndarray) -> np.ndarray:
-        """From coordinates, shape (n, width), to numeric values of the same shape."""
+    @property
+    def reading(self) -> tuple[int, float, float]:
+        """For `read_values`: the way, and the lowest and highest value, or the threshold."""
         raise NotImplementedError
 
-    def present(self, decoded: np.ndarray) -> list[Any]:
-        """The n decoded values as the objective sees them."""
-        return decoded[:, 0].tolist()
+    def present(self, values: np.ndarray) -> list[Any]:
+        """From numeric values, shape (n, width), to the n that the objective sees."""
+        raise NotImplementedError
 
     def encode(self, name: str, value: Any) -> Any:
         """Coordinates that decode to `value`."""
@@ -58,11 +60,12 @@ class Real(Variable):
     def count(self) -> float:
         return 1 if self.low == self.high else math.inf
 
-    def decode(self, block: np.ndarray) -> np.ndarray:
-        if not self.log:
-            return block
-        x = self.low ** (1 - block) * self.high**block
-        return np.minimum(np.maximum(x, self.low), self.high)
+    @property
+    def reading(self) -> tuple[int, float, float]:
+        return LOG if self.log else PLAIN, self.low, self.high
+
+    def present(self, values: np.ndarray) -> list[Any]:
+        return values[:, 0].tolist()
 
     def encode(self, name: str, value: Any) -> float:
         value = checks.number(name, value, self.low, self.high)
@@ -87,12 +90,12 @@ class Integer(Variable):
     def count(self) -> float:
         return self.high - self.low + 1
 
-    def decode(self, block: np.ndarray) -> np.ndarray:
-        if not self.log:
-            return self.low + _level(block, self.levels)
-        # Half a step is added at each end, so that the ends get a fair share.
-        x = (self.low - 0.5) ** (1 - block) * (self.high + 0.5) ** block
-        return np.minimum(np.maximum(np.rint(x).astype(np.int64), self.low), self.high)
+    @property
+    def reading(self) -> tuple[int, float, float]:
+        return LOG_STEPS if self.log else STEPS, self.low, self.high
+
+    def present(self, values: np.ndarray) -> list[Any]:
+        return values[:, 0].astype(np.int64).tolist()
 
     def encode(self, name: str, value: Any) -> float:
         value = checks.whole(name, value, self.low, self.high)
@@ -114,11 +117,12 @@ class Choice(Variable):
         self.values = list(self.values)
         self.levels = checks.whole("the number of Choice's values", len(self.values))
 
-    def decode(self, block: np.ndarray) -> np.ndarray:
-        return _level(block, self.levels)
+    @property
+    def reading(self) -> tuple[int, float, float]:
+        return STEPS, 0, self.levels - 1
 
-    def present(self, decoded: np.ndarray) -> list[Any]:
-        return [self.values[index] for index in decoded[:, 0].tolist()]
+    def present(self, values: np.ndarray) -> list[Any]:
+        return [self.values[index] for index in values[:, 0].astype(np.int64).tolist()]
 
     def encode(self, name: str, value: Any) -> float:
         if value not in self.values:
@@ -154,8 +158,12 @@ class Mask(Variable):
             return math.inf
         return sum(math.comb(self.size, k) for k in range(self.least, self._most + 1))
 
-    def decode(self, block: np.ndarray) -> np.ndarray:
-        masks = block > self.threshold
+    @property
+    def reading(self) -> tuple[int, float, float]:
+        return ABOVE, self.threshold, self.threshold
+
+    def repair(self, block: np.ndarray, masks: np.ndarray) -> None:
+        """Bring `masks`, as read from the coordinates `block`, within the limits of size."""
         sizes = masks.sum(axis=1)
         for wrong, size in (sizes < self.least, self.least), (sizes > self._most, self._most):
             if wrong.any():
@@ -163,10 +171,9 @@ class Mask(Variable):
                 highest = np.argpartition(-block[rows], size - 1, axis=1)[:, :size]
                 masks[rows] = False
                 masks[rows[:, None], highest] = True
-        return masks
 
-    def present(self, decoded: np.ndarray) -> list[Any]:
-        return list(decoded)
+    def present(self, values: np.ndarray) -> list[Any]:
+        return list(values.astype(bool))
 
     def encode(self, name: str, value: Any) -> np.ndarray:
         mask = np.asarray(value)
@@ -176,17 +183,18 @@ class Mask(Variable):
         return (self.threshold + mask) / 2
 
 
-def stack(kinds: list[Variable]) -> Variable:
-    """One variable that decodes the coordinates of several of the same sort at once."""
-    stacked = copy.copy(kinds[0])
-    for name in "low", "high", "levels":
-        if hasattr(stacked, name):
-            setattr(stacked, name, np.array([getattr(kind, name) for kind in kinds]))
-    return stacked
-
-
-def _level(block: np.ndarray, levels: int) -> np.ndarray:
-    return np.minimum((block * levels).astype(np.int64), levels - 1)
+def read_values(rows: np.ndarray, readings: np.ndarray, values: np.ndarray) -> None:
+    """Fill `values` with what each coordinate stands for, by its variable's `reading`."""
+    for i in range(len(rows)):
+        for j in range(len(readings)):
+            x, how, low, high = rows[i, j], readings[j, 0], readings[j, 1], readings[j, 2]
+            if how == STEPS:
+                x = low + np.floor(x * (high - low + 1.0))
+            elif how == LOG:
+                x = low ** (1.0 - x) * high**x
+            elif how == LOG_STEPS:  # half a step is added at each end, to give it a fair share
+                x = np.rint((low - 0.5) ** (1.0 - x) * (high + 0.5) ** x)
+            values[i, j] = (x > low) if how == ABOVE else min(max(x, low), high) + 0.0  # not -0.0
 
 
 def _log_share(value: float, low: float, high: float) -> float:

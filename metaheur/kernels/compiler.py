@@ -4,7 +4,7 @@ import ctypes
 import gc
 import hashlib
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
@@ -50,14 +50,28 @@ def compile_kernel(
     function: Function, layout: Layout, substitutes: Mapping[Any, Any] | None = None
 ) -> Kernel:
     """Compile `function` and its helpers for states of `layout`, or load them from disk."""
-    substitutes = {team.coordinates: lowering.coordinates, **(substitutes or {})}
-    linked = Linker(_helper, substitutes, _version()).link(function)
+    linked = _link(function, substitutes or {})
     # numba names a cache file after the function, so no two kernels ever share one.
     linked.__qualname__ += lowering.StateType(layout).name
+    return _cached(partial(Kernel, linked, layout))
+
+
+@cache
+def compile_function(function: Function) -> Function:
+    """Likewise for a function of arrays and numbers, which Python calls. It allocates nothing."""
+    return _cached(partial(numba.njit, _link(function, {}), no_cfunc_wrapper=True))
+
+
+def _link(function: Function, substitutes: Mapping[Any, Any]) -> FunctionType:
+    substitutes = {team.coordinates: lowering.coordinates, **substitutes}
+    return Linker(_helper, substitutes, _version()).link(function)
+
+
+def _cached(build: Function) -> Any:
     try:
-        return Kernel(linked, layout, cache=True, **OPTIONS)
+        return build(cache=True, **OPTIONS)
     except (RuntimeError, OSError):  # there is nowhere to write a cache
-        return Kernel(linked, layout, **OPTIONS)
+        return build(**OPTIONS)
 
 
 def _helper(function: FunctionType) -> FunctionType:

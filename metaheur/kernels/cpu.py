@@ -78,12 +78,14 @@ class CpuDriver:
         """Values that were computed from `trials`, in a form that NumPy takes."""
         return values
 
-    def finish(self, scores: np.ndarray, violations: np.ndarray, spent: int) -> None:
+    def finish(self, scores: Any, violations: Any, spent: int) -> None:
         """End the generation, with a value for every trial, of which `spent` cost an evaluation."""
         s = self.s
         s.scored = batch = s.batch
-        s.trial_score[:batch], s.trial_violation[:batch] = scores, violations
-        s.constrained, s.spent = True, spent
+        s.constrained, s.spent = violations is not None, spent
+        s.trial_score[:batch] = scores
+        if violations is not None:
+            s.trial_violation[:batch] = violations
         self._run(s.pointer, steps.FINISH, 0, 0)
 
     def advance(self, generations: int) -> None:

@@ -22,6 +22,7 @@ from metaheur.kernels.vecmath import to_bits
 NEVER, IF_BETTER, IF_NOT_WORSE, ALWAYS = range(4)
 # The values of `s.stop`.
 RUNNING, BUDGET, TARGET, PATIENCE = range(4)
+FULL_HISTORY = 100_000  # generations that all get a row of the history
 # Fields that point at kernels and at a portfolio's state, and so hold only in this process.
 ADDRESSES = ("driver", "hooks", "scorer", "parent")
 
@@ -64,6 +65,7 @@ def common_fields(rows: int, dim: int, dtype: Any) -> dict[str, Any]:
         "failure": np.zeros(rows, np.bool_),
         "failed": 0,
         "history": np.zeros((256, 2), np.int64),  # evaluations, and the bits of the best score
+        "recorded": 0,  # rows of the history in use
         "target": math.nan,
         "patience": 0,
         "tol": 0.0,
@@ -139,6 +141,15 @@ def leads(s: State, score: float, violation: float) -> bool:
     return s.generation == 0 or better(score, violation, s.best_score, s.best_violation)
 
 
+def record(s: State, best: np.int64) -> None:
+    """Add to the history. A long one keeps only the ends of a stretch without a gain."""
+    row = s.recorded
+    if row > FULL_HISTORY and s.history[row - 1, 1] == best and s.history[row - 2, 1] == best:
+        row -= 1
+    s.history[row, 0], s.history[row, 1] = s.evals, best
+    s.recorded = row + 1
+
+
 def tally(s: State, score: float, violation: float, spent: int, failed: int) -> None:
     """Book a generation, given its best trial, and decide whether the run stops."""
     if leads(s, score, violation):
@@ -146,8 +157,7 @@ def tally(s: State, score: float, violation: float, spent: int, failed: int) -> 
     feasible = s.best_violation == 0.0
     s.evals += spent
     s.failed += failed
-    s.history[s.generation, 0] = s.evals
-    s.history[s.generation, 1] = to_bits(s.sign * s.best_score if feasible else math.nan)
+    record(s, to_bits(s.sign * s.best_score if feasible else math.nan))
     s.generation += 1
 
     s.stalled += 1

@@ -206,6 +206,18 @@ def test_the_widest_integer_is_searched():
     assert mh.minimize(sum, [mh.Integer(-(2**50), 2**50)], "pso", seed=0).x == -(2**50)
 
 
+def test_a_long_history_keeps_every_gain_and_little_else():
+    problem, steps = bf.get("sphere", 4, instance=1), {"population": 1, "seed": 1}
+    result = mh.minimize(problem, method="random", max_evals=3_000_000, **steps)
+    evaluations, best = result.history["evaluations"], result.history["best"]
+    assert len(best) < 100_100 and evaluations[:100_000].tolist() == [*range(1, 100_001)]
+    assert (evaluations[-1], best[-1]) == (result.nit, result.fun)
+    gain = evaluations[best.argmin()]
+    assert gain > 100_000
+    assert mh.minimize(problem, method="random", max_evals=gain, **steps).fun == result.fun
+    assert mh.minimize(problem, method="random", max_evals=gain - 1, **steps).fun > result.fun
+
+
 def test_a_history_that_outgrows_the_memory_ends_the_run_with_its_result(monkeypatch):
     def refuse(what, size, *remedy):
         if size > 100_000:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint
 
+import benchmarks_funcs as bf
 import metaheur as mh
 
 BOX = [(-5, 5)] * 2
@@ -63,3 +64,20 @@ def test_violations_can_be_told():
         rows = search.ask()
         search.tell(bowl(rows), violations=rows.sum(axis=1) - 2)
     assert search.result.x == pytest.approx([1, 1], abs=0.01)
+
+
+@pytest.mark.parametrize("size", [1, 5, 50])
+@pytest.mark.parametrize("form", [list, tuple, np.array, np.ndarray.tolist])
+def test_the_violation_is_the_sum_of_the_positive_values(form, size):
+    values = np.random.default_rng(0).normal(size=size)
+    run = {"method": "pso", "max_evals": 1}
+    result = mh.minimize(sum, [(0, 1)], constraints=lambda x: form(values), **run)
+    assert result.violation == pytest.approx(values[values > 0].sum())
+    values[-1] = np.nan
+    assert mh.minimize(sum, [(0, 1)], constraints=lambda x: form(values), **run).nfailed == 1
+
+
+def test_a_problem_keeps_its_constraints_beside_vectorized_ones():
+    spring, thick = bf.get("spring"), lambda rows: 0.06 - rows[:, 0]
+    result = mh.minimize(spring, method="de", constraints=thick, vectorized=True, seed=0)
+    assert result.x[0] >= 0.06 and max(spring.constraints[0](result.x)) <= 0

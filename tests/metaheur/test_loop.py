@@ -120,3 +120,9 @@ def test_a_run_in_which_all_was_skipped_names_a_cause(settings):
         lambda x: x.typo, [(0, 1)], "pso", on_error="skip", max_evals=5, **settings
     )
     assert "AttributeError" in result.message and "typo" in result.message
+
+
+def test_the_exception_of_a_vectorized_objective_carries_the_batch():
+    with pytest.raises(ZeroDivisionError) as caught:
+        mh.minimize(lambda rows: 1 / 0, [(0, 1)] * 2, "pso", vectorized=True, population=5)
+    assert caught.value.x.shape == (5, 2)

@@ -75,13 +75,14 @@ class CudaDriver:
         """Values that were computed from `trials`, in a form that NumPy takes."""
         return device.to_host(values)
 
-    def finish(self, scores: np.ndarray, violations: np.ndarray, spent: int) -> None:
+    def finish(self, scores: Any, violations: Any, spent: int) -> None:
         """End the generation, with a value for every trial, of which `spent` cost an evaluation."""
         s = self.s
-        s.scored, s.constrained, s.spent = s.batch, True, spent
+        s.scored, s.constrained, s.spent = s.batch, violations is not None, spent
         with self._turn():
             self._write("trial_score", scores)
-            self._write("trial_violation", violations)
+            if violations is not None:
+                self._write("trial_violation", violations)
             self._close_scored()
 
     def advance(self, generations: int) -> None:
@@ -169,6 +170,7 @@ class CudaDriver:
     def _turn(self) -> Iterator[None]:
         """Hand the state to the device, and take back the books, after an exception too."""
         s, d, first = self.s, self._d, self.s.generation
+        row = max(s.recorded - 1, 0)  # the last row may be written again
         d.resumed = d.live = True
         if (s.wants_mean or "wants_mean" in self._assigned) and not d.sums.size:
             d.bind("sums", np.zeros((math.isqrt(len(s.x)), s.dim)))
@@ -181,7 +183,7 @@ class CudaDriver:
                 self._state.receive()
                 if s.generation > first:
                     self._state.fetch("best")
-                    self._state.fetch("history", slice(first, s.generation))
+                    self._state.fetch("history", slice(row, s.recorded))
 
     def _grid(self, threads: int) -> tuple[int, int]:
         """Blocks and their size: that many threads, or all that the device holds at once."""

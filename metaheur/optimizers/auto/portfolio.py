@@ -43,7 +43,7 @@ class Portfolio(Optimizer):
         self.turn, s = name, self.members[name].s
         s.evals, s.max_evals = 0, max(1, int(min(allowance, UNLIMITED)))
         s.best_score = s.best_violation = math.inf
-        s.stop, s.pause = RUNNING, False
+        s.stop, s.pause, s.recorded = RUNNING, False, 0
         return self.members[name]
 
     def begin_afresh(self, name: str, allowance: float) -> None:
@@ -71,7 +71,7 @@ class Portfolio(Optimizer):
     def pending(self) -> np.ndarray:
         return self.members[self.turn].pending() if self.turn else super().pending()
 
-    def tell(self, scores: np.ndarray, violations: np.ndarray, spent: int) -> None:
+    def tell(self, scores: Any, violations: Any, spent: int) -> None:
         if self.turn:
             self.members[self.turn].tell(scores, violations, spent)
         else:

@@ -55,18 +55,20 @@ class Cube:
         levels = self.space.levels[self.stepped]
         level = np.minimum(np.floor(points[:, self.stepped] * levels), levels - 1)
         points[:, self.stepped] = (level + 0.5) / levels
-        for mask, part in self.masks:
-            points[:, part] = mask.decode(points[:, part])
-        for kind, part, width in self.logs:
-            points[:, part] = np.log(kind.decode(points[:, part]) / (kind.low - 0.5)) / width
+        if self.masks or self.logs:
+            values = self.space.values(self.rows(points))
+            for _, part in self.masks:
+                points[:, part] = values[:, part]
+            for kind, part, width in self.logs:
+                points[:, part] = np.log(values[:, part] / (kind.low - 0.5)) / width
         return points
 
     def grain(self, point: np.ndarray) -> np.ndarray:
         """For each ordered coordinate, the distance to the next value: 0 for a real."""
         grain = np.zeros(len(point))
         grain[self.stepped] = 1 / self.space.levels[self.stepped]
-        for kind, part, width in self.logs:
-            grain[part] = 1 / (width * kind.decode(point[None, part]))
+        for _, part, width in self.logs:
+            grain[part] = 1 / (width * self.space.values(self.rows(point[None]))[0, part])
         return grain[self.ordered]
 
     def uniform(self, count: int, rng: np.random.Generator) -> np.ndarray:
