@@ -30,6 +30,14 @@ def listed(values: Any) -> list[Any]:
     return list(values) if is_many else [values]
 
 
+def at_most(name: str, values: Any, most: int, least: int = 0) -> list[Any]:
+    """As `listed`, but a huge range is refused before it fills the memory."""
+    few = listed(values[: most + 1] if isinstance(values, range) else values)
+    if not least <= len(few) <= most:
+        raise UsageError(f"give {f'{least} to' if least else 'at most'} {most} {name}")
+    return few
+
+
 def matrix(
     name: str, values: ArrayLike, *, columns: int | None = None, gaps: bool = False
 ) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forecasting_plugins import checks, metrics
+from forecasting_plugins import checks, limits, metrics
 from forecasting_plugins.forecaster import Forecaster
 from forecasting_plugins.outlook import Outlook
 from forecasting_plugins.panel import Panel
@@ -18,6 +18,8 @@ from forecasting_plugins.target import prepare
 from metaheur.checks import whole
 from metaheur.errors import UsageError
 from metaheur.files import PathLike
+
+_GROUPS = ["horizon"], ["station", "horizon"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Backtest:
         report.of_backtest(path, self.models, self.table, self.forecasts)
 
 
+@limits.within_memory()
 def backtest(
     model: Forecaster,
     table: pd.DataFrame,
@@ -74,13 +77,21 @@ def backtest(
         level=settings.level,
     )
     edges = np.linspace(first, len(panel), folds + 1).astype(int)
-    asked = checks.listed(thresholds), standard
-    naive, _ = _roll(baseline, panel, target, edges, asked)  # first, to find bad input in no time
-    _check_scorable(naive, target)
-    forecasts, models = _roll(model, panel, target, edges, asked)
-    forecasts["persistence"] = naive["persistence"] = naive["forecast"]
-    frames = {model.name: forecasts, "persistence": naive}
-    scores = [metrics.score(frames, by) for by in (["horizon"], ["station", "horizon"])]
+    stations = len(settings.stations or panel.stations)
+    limits.check_forecasts(stations * (len(panel) - first), len(settings.horizons))
+    asked = checks.at_most("thresholds", thresholds, limits.MOST_THRESHOLDS), standard
+    # Persistence goes first, to find bad input in no time.
+    forecasts, models = _roll(baseline, panel, target, edges, asked)
+    _check_scorable(forecasts, target)
+    forecasts["persistence"] = naive = forecasts["forecast"]
+    scores = [metrics.score({"persistence": forecasts}, by) for by in _GROUPS]
+    if model.name != "persistence":
+        del forecasts  # only one model's rows are held at a time
+        forecasts, models = _roll(model, panel, target, edges, asked)
+        forecasts["persistence"] = naive
+        for number, by in enumerate(_GROUPS):
+            both = pd.concat([metrics.score({model.name: forecasts}, by), scores[number]])
+            scores[number] = both.sort_values(by, kind="stable", ignore_index=True)
     return Backtest(scores[0], scores[1], forecasts, models, table.copy(deep=False))
 
 

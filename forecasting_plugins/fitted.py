@@ -48,12 +48,10 @@ class Fitted:
     def step_in_words(self) -> str:
         return describe(self.step_length)
 
-    def name_station(self, panel: Panel, unnamed: list[str]) -> Panel:
+    def name_station(self, panel: Panel) -> Panel:
         """Take a lone station that is only named after its file for the model's lone station."""
-        if (
-            len(unnamed) == len(self.known_stations) == 1
-            and panel.stations == unnamed != self.known_stations
-        ):
+        are_lone = len(panel.stations) == len(self.known_stations) == 1
+        if panel.unnamed and are_lone and panel.stations != self.known_stations:
             warnings.warn(
                 f"the data names no station, and is taken to be from {self.known_stations[0]!r}",
                 stacklevel=4,
@@ -63,9 +61,8 @@ class Fitted:
 
     def check_same_kind(self, panel: Panel) -> None:
         """Refuse a table that the model would misread."""
-        for station in panel.stations:
-            if station not in self.known_stations:
-                raise unknown("station", station, self.known_stations)
+        if new := set(panel.stations) - set(self.known_stations):
+            raise unknown("station", min(new), self.known_stations)
         if panel.step.total_seconds() != self.step:
             raise UsageError(
                 f"the table's time step is {describe(panel.step)} but the model's is "
@@ -86,7 +83,7 @@ class Fitted:
         silent = [
             f"{station} ({f'last read {panel.times[step]}' if step >= 0 else 'not forecast'})"
             for station, step in zip(panel.stations, latest, strict=True)
-            if station in self.stations and step < len(panel) - 1
+            if step < len(panel) - 1 and station in self.stations
         ]
         if silent:
             message = f"no reading of {self.target} at {panel.times[-1]} from {', '.join(silent)}"

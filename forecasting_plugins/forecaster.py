@@ -8,8 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from forecasting_plugins import intervals, storage
-from forecasting_plugins.data.frames import tidy
+from forecasting_plugins import intervals, limits, storage
 from forecasting_plugins.fitted import Fitted
 from forecasting_plugins.forecasters import registry
 from forecasting_plugins.forecasters.base import State, recording
@@ -84,6 +83,7 @@ class Forecaster:
         """An unfitted forecaster with the same settings."""
         return Forecaster(self.name, **vars(self.settings))
 
+    @limits.within_memory()
     def fit(self, table: pd.DataFrame) -> Self:
         """Train, tune and calibrate on consecutive spans of a station/time/variables table."""
         began = time.monotonic()
@@ -93,10 +93,11 @@ class Forecaster:
         """`fit` for a prepared table, with `max_time` counted from the monotonic time `began`."""
         settings = self.settings
         stations = stations_to_forecast(panel, target, settings.stations)
-        series = Series(panel, target, _rows_of(panel, stations), settings.horizons)
+        series = Series(panel, target, panel.rows_of(stations), settings.horizons)
+        limits.check_fit(series)
         needed = intervals.errors_needed(settings.level)
         cut = series.hold_out(len(panel), needed)
-        series.examples(cut, len(panel), needed)  # refuses too few, before the fit
+        series.checkable(cut, len(panel), needed)  # refuses too few, before the fit
         deadline = began + _FITTING_SHARE * (settings.max_time or math.inf)
         with recording() as searches:
             state = self.model.fit(series.split(cut, deadline))
@@ -126,6 +127,7 @@ class Forecaster:
         )
         return self
 
+    @limits.within_memory()
     def predict(
         self,
         table: pd.DataFrame,
@@ -151,9 +153,8 @@ class Forecaster:
 
     def origins(self, table: pd.DataFrame, start: Any) -> tuple[Series, Origins]:
         """The table checked against the fit, and the origins that `predict` would use."""
-        fitted, table = self.fitted, tidy(table)
-        panel, _ = prepare(table, self.settings.target, fitted.units)
-        panel = fitted.name_station(panel, table.attrs.get("unnamed", []))
+        fitted = self.fitted
+        panel = fitted.name_station(prepare(table, self.settings.target, fitted.units)[0])
         fitted.check_same_kind(panel)
         moment = panel.times[-1] if start is None else panel.moment(start)
         if moment < pd.Timestamp(fitted.end):
@@ -182,14 +183,14 @@ class Forecaster:
         """The fitted target in a panel, with the stations in the order of the fit."""
         fitted = self.fitted
         panel = panel.of_stations(fitted.known_stations)
-        rows = _rows_of(panel, fitted.stations)
-        return Series(panel, fitted.target, rows, self.settings.horizons)
+        return Series(panel, fitted.target, panel.rows_of(fitted.stations), self.settings.horizons)
 
     def predict_from(
         self, series: Series, origins: Origins, outlook: Outlook | None = None
     ) -> pd.DataFrame:
         """`predict` for a prepared table, from origins in the calibration span or after it."""
         fitted, calibration = self.fitted, self.fitted.intervals
+        limits.check_forecasts(len(origins), len(series.horizons))
         # The intervals adapt to the errors of earlier forecasts, so those are made again.
         zero, earliest = fitted.calibration_step(series.panel), int(origins.step.min())
         first, stop = zero + calibration.first_needed(earliest - zero), origins.step.max() + 1
@@ -247,10 +248,8 @@ def load(folder: PathLike) -> Forecaster:
         forecaster = Forecaster(contents["model"], **contents["settings"] | {"optimizer": None})
         forecaster.settings.optimizer = contents["settings"]["optimizer"]
         forecaster._fitted = Fitted(**contents["fitted"])
-    except (KeyError, TypeError) as error:
+    except UsageError:
+        raise
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise UsageError(f"the model in {folder} is damaged ({error}); fit it again") from None
     return forecaster
-
-
-def _rows_of(panel: Panel, stations: list[str]) -> np.ndarray:
-    return pd.Index(panel.stations).get_indexer(stations)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from forecasting_plugins import checks
+from forecasting_plugins import checks, limits
 from forecasting_plugins.air_quality import STANDARDS
 from forecasting_plugins.air_quality.concentrations import concentrations
 from forecasting_plugins.data import fill
@@ -30,7 +30,8 @@ class Outlook:
         standard: str | None = None,
     ) -> None:
         self.series = series
-        self.thresholds = [number("a threshold", value) for value in checks.listed(thresholds)]
+        thresholds = checks.at_most("thresholds", thresholds, limits.MOST_THRESHOLDS)
+        self.thresholds = [number("a threshold", value) for value in thresholds]
         own = standard_of(target) if series.target == "AQI" else None
         if own and standard not in (None, own):
             raise UsageError(f"the model forecasts the index of {own}, so leave out {standard=}")
@@ -48,20 +49,19 @@ class Outlook:
     ) -> pd.DataFrame:
         """A row for each origin and horizon."""
         panel, horizons = self.series.panel, self.series.horizons
-        step, horizon = origins.step.repeat(len(horizons)), np.tile(horizons, len(origins))
-        station = origins.station.repeat(len(horizons))
-        latest = fill.last_seen(panel[self.series.target])[station, step]
+        each, step = len(horizons), origins.step
+        latest = fill.last_seen(panel[self.series.target])[origins.station, step]
         lower, upper = calibration.bounds(centre, width)
         columns = {
-            "station": pd.Index(panel.stations).take(station),
-            "origin": panel.times[step],
-            "time": panel.times_of(step + horizon),
-            "horizon": horizon,
+            "station": pd.Index(panel.stations).take(origins.station.repeat(each)),
+            "origin": panel.times[step].repeat(each),
+            "time": panel.times_of(np.add.outer(step, horizons).ravel()),
+            "horizon": np.tile(horizons, len(origins)),
             "forecast": forecast.ravel(),
             "lower": lower.clip(lowest, forecast).ravel(),
             "upper": np.maximum(upper, forecast).ravel(),
-            "last_reading": panel.times[latest],
-            "stale": latest < step,
+            "last_reading": panel.times[latest].repeat(each),
+            "stale": (latest < step).repeat(each),
         }
         for threshold in self.thresholds:
             chance = calibration.chance_above(threshold, centre, width).round(4)  # all it can know
@@ -69,7 +69,7 @@ class Outlook:
             columns[name] = np.where(threshold < lowest, 1, chance).ravel()
         if self.index:
             columns |= self.index(forecast.ravel())
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns, copy=False)
 
 
 class Index:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from forecasting_plugins.data import grid
 from forecasting_plugins.data.names import find_column
-from forecasting_plugins.data.steps import Axis
+from forecasting_plugins.data.steps import Axis, find_axis
 from metaheur.errors import UsageError
 
 
@@ -23,27 +23,34 @@ class Panel:
     readings: dict[str, np.ndarray]
     units: dict[str, str]
     zone: str | None  # "UTC" if the times came with a zone
+    unnamed: bool = False  # whether the data did not name its stations
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> "Panel":
-        table = grid.regular(table)
-        axis, variables = grid.time_axis(table), grid.variables(table)
-        row, stations = pd.factorize(table["station"])
-        slots, _ = axis.nearest(table["time"].to_numpy().view("int64"))
-        column = slots - slots.min()
-        shape = len(stations), column.max() + 1
+        return cls.from_regular(grid.regular(table))
+
+    @classmethod
+    def from_regular(cls, table: pd.DataFrame) -> "Panel":
+        """From a table that is on its time axis already."""
+        variables, (row, stations) = grid.variables(table), pd.factorize(table["station"])
+        times = table["time"].to_numpy().view("int64")
+        distinct = np.sort(pd.unique(times))
+        axis = find_axis(np.zeros_like(distinct), distinct)
+        first, last = axis.nearest(distinct[[0, -1]])[0]
+        shape = len(stations), int(last - first) + 1
         if shape[0] * shape[1] * len(variables) > grid.MAX_VALUES:
             raise UsageError(
                 f"{shape[0]} stations × {shape[1]:,} steps × {len(variables)} variables pass the "
                 f"limit of {grid.MAX_VALUES:,} values; use fewer stations, variables or years"
             )
-        readings = {}
-        for name in variables:
-            readings[str(name)] = values = np.full(shape, np.nan)
-            values[row, column] = table[name].to_numpy()
-        times = _stamps(axis, slots.min() + np.arange(shape[1]))
+        values = table[variables].to_numpy(float).T
+        if len(table) < shape[0] * shape[1]:  # some station begins late or ends early
+            rows, values = values, np.full((len(variables), shape[0] * shape[1]), np.nan)
+            values[:, row * shape[1] + axis.nearest(times)[0] - first] = rows
+        readings = dict(zip(map(str, variables), values.reshape(-1, *shape), strict=True))
         units, zone = table.attrs.get("units", {}), table.attrs.get("timezone")
-        return cls(stations.tolist(), times, axis, readings, units, zone)
+        names, stamps = stations.tolist(), _stamps(axis, np.arange(first, last + 1))
+        return cls(names, stamps, axis, readings, units, zone, table.attrs.get("unnamed") == names)
 
     @property
     def step(self) -> pd.Timedelta:
@@ -82,11 +89,16 @@ class Panel:
         readings = {name: values[:, :stop] for name, values in self.readings.items()}
         return replace(self, times=self.times[:stop], readings=readings)
 
+    def rows_of(self, stations: Sequence[str]) -> np.ndarray:
+        """-1 for a station that the panel lacks."""
+        rows = {name: row for row, name in enumerate(self.stations)}
+        return np.array([rows.get(name, -1) for name in stations], int)
+
     def of_stations(self, stations: Sequence[str]) -> "Panel":
         """With these stations in this order. One that the panel lacks is silent throughout."""
         if list(stations) == self.stations:
             return self
-        rows = pd.Index(self.stations).get_indexer(stations)
+        rows = self.rows_of(stations)
         absent = (rows < 0)[:, None]
         readings = {name: np.where(absent, np.nan, v[rows]) for name, v in self.readings.items()}
         return replace(self, stations=list(stations), readings=readings)

@@ -13,6 +13,7 @@ from metaheur.checks import positive, whole
 from metaheur.errors import UsageError
 
 MOST_HORIZONS = 1000
+_MOST_IN_OPTION = 10_000
 
 
 @dataclass
@@ -36,10 +37,8 @@ class Settings:
     def __post_init__(self) -> None:
         if not isinstance(self.target, str):
             raise UsageError(f"target must be the name of one column, not {self.target!r}")
-        horizons = {whole("a horizon", h) for h in checks.listed(self.horizons)}
-        if not 0 < len(horizons) <= MOST_HORIZONS:
-            raise UsageError(f"give 1 to {MOST_HORIZONS} horizons, not {len(horizons)}")
-        self.horizons = tuple(sorted(horizons))
+        horizons = checks.at_most("horizons", self.horizons, MOST_HORIZONS, least=1)
+        self.horizons = tuple(sorted({whole("a horizon", h) for h in horizons}))
         self.seed = whole("seed", self.seed, 0, 2**32 - 1)
         self.level = checks.fraction("level", self.level)
         if self.max_time is not None:
@@ -52,10 +51,10 @@ class Settings:
                 raise UsageError("stations is empty; name some, or leave it out to forecast all")
         if not isinstance(self.options, Mapping | None):
             raise UsageError(f"options must be a dict, not {self.options!r}")
-        self.options = {  # as they would come back from storage
-            name: list(value) if isinstance(value, tuple | range | pd.Index | np.ndarray) else value
-            for name, value in (self.options or {}).items()
-        }
+        self.options = dict(self.options or {})
+        for name, value in self.options.items():  # as they would come back from storage
+            if isinstance(value, list | tuple | range | pd.Index | np.ndarray):
+                self.options[name] = checks.at_most(f"values for {name}", value, _MOST_IN_OPTION)
 
     def search_keywords(self) -> set[str]:
         """Those given of the keywords that only some models can honour."""

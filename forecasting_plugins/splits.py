@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from forecasting_plugins.data import fill
 from forecasting_plugins.panel import Panel
 from metaheur.errors import UsageError
 
@@ -27,7 +27,7 @@ class Origins:
     def __len__(self) -> int:
         return len(self.step)
 
-    def take(self, rows: np.ndarray) -> "Origins":
+    def take(self, rows: np.ndarray | slice) -> "Origins":
         return Origins(self.station[rows], self.step[rows])
 
 
@@ -44,7 +44,14 @@ class Examples(Origins):
 
 
 def sample_rows(count: int, most: int, seed: int) -> np.ndarray:
+    if count <= most:
+        return np.arange(count)
     return np.sort(np.random.default_rng(seed).permutation(count)[:most])
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """Consecutive slices of `count` rows."""
+    return [slice(first, first + size) for first in range(0, count, size)]
 
 
 @dataclass(frozen=True)
@@ -58,27 +65,37 @@ class Series:
 
     def origins(self, first: int, stop: int) -> Origins:
         """Every station and step in range, once the station has had a reading to start from."""
-        started = fill.last_seen(self.panel[self.target][self.stations])[:, first:stop] >= 0
-        row, step = np.nonzero(started)
+        row, step = np.nonzero(np.logical_or.accumulate(self._seen(stop), axis=1)[:, first:])
         return Origins(self.stations[row], step + first)
 
     def outcomes(self, origins: Origins, stop: int) -> np.ndarray:
         """What was observed at each horizon after each origin, before the step `stop`."""
-        later = origins.step[:, None] + np.array(self.horizons)
-        observed = self.panel[self.target][origins.station[:, None], np.minimum(later, stop - 1)]
-        return np.where(later < stop, observed, np.nan)
+        longest = self.horizons[-1]
+        readings = np.full((len(self.panel.stations), len(self.panel) + longest), np.nan)
+        readings[:, :stop] = self.panel[self.target][:, :stop]
+        ahead = sliding_window_view(readings, longest + 1, axis=1)
+        return ahead[origins.station[:, None], origins.step[:, None], list(self.horizons)]
 
-    def examples(self, first: int, stop: int, least: int) -> Examples:
-        """The forecasts that could be made and checked within a span, `least` to a horizon.
+    def checkable(self, first: int, stop: int, least: int) -> Origins:
+        """Of the forecasts that could be made and checked within a span, `least` to a horizon.
 
         None starts before the last step of the span before, so none overlaps that span's own.
         """
-        origins = self.origins(max(first - 1, 0), stop)
-        y = self.outcomes(origins, stop)
-        if np.count_nonzero(~np.isnan(y), axis=0).min() < least:
-            raise self._too_little()
-        kept = ~np.isnan(y).all(axis=1)
-        return Examples(origins.station[kept], origins.step[kept], y[kept])
+        first, seen = max(first - 1, 0), self._seen(stop)
+        started = np.logical_or.accumulate(seen, axis=1)[:, first:]
+        kept = np.zeros_like(started)
+        for horizon in self.horizons:
+            later = seen[:, first + horizon :]
+            known = later & started[:, : later.shape[1]]
+            if np.count_nonzero(known) < least:
+                raise self._too_little()
+            kept[:, : later.shape[1]] |= known
+        row, step = np.nonzero(kept)
+        return Origins(self.stations[row], step + first)
+
+    def examples(self, first: int, stop: int, least: int) -> Examples:
+        """The `checkable` origins with their outcomes."""
+        return self._with_outcomes(self.checkable(first, stop, least), stop)
 
     def sample(self, first: int, stop: int, most: int, run: int, seed: int) -> Examples:
         """At most `most` of the `examples`. Of very many, only those in some runs of `run` steps.
@@ -101,7 +118,7 @@ class Series:
 
         Only steps with a reading count, so that a long outage cannot empty the span.
         """
-        seen = np.flatnonzero(~np.isnan(self.panel[self.target][self.stations, :stop]).all(axis=0))
+        seen = np.flatnonzero(self._seen(stop).any(axis=0))
         if len(seen) <= least or seen[-least] <= self.horizons[-1]:
             raise self._too_little()
         return int(min(seen[int(len(seen) * (1 - HELD_OUT))], seen[-least] - self.horizons[-1] + 1))
@@ -117,9 +134,15 @@ class Series:
 
         Together they hold `share` of the steps that have a reading.
         """
-        seen = np.flatnonzero(~np.isnan(self.panel[self.target][self.stations]).all(axis=0))
+        seen = np.flatnonzero(self._seen(len(self.panel)).any(axis=0))
         cuts = seen[(len(seen) * np.linspace(1 - share, 1, folds, endpoint=False)).astype(int)]
         return list(pairwise([*cuts.tolist(), len(self.panel)]))
+
+    def _seen(self, stop: int) -> np.ndarray:
+        return ~np.isnan(self.panel[self.target][:, :stop])[self.stations]
+
+    def _with_outcomes(self, origins: Origins, stop: int) -> Examples:
+        return Examples(origins.station, origins.step, self.outcomes(origins, stop))
 
     def _too_little(self) -> UsageError:
         return UsageError(
@@ -143,6 +166,16 @@ class Split(Series):
     @cached_property
     def validation(self) -> Examples:
         return self.examples(self.cut, len(self.panel), LEAST_VALIDATION)
+
+    def sampled(self, most: int, seed: int) -> tuple[Examples, Examples]:
+        """At most `most` of `training` and a quarter as many of `validation`, without the rest."""
+
+        def part(first: int, stop: int, least: int, most: int) -> Examples:
+            origins = self.checkable(first, stop, least)
+            return self._with_outcomes(origins.take(sample_rows(len(origins), most, seed)), stop)
+
+        training = part(0, self.cut, LEAST_TRAINING, most)
+        return training, part(self.cut, len(self.panel), LEAST_VALIDATION, most // 4)
 
     def seconds_left(self) -> float:
         return max(self.deadline - time.monotonic(), 0)

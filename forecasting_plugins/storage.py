@@ -1,8 +1,8 @@
 """A fitted model as a folder: model.json, and data files that load without running any code.
 
-Arrays go to safetensors, boosters to XGBoost's own format and scikit-learn estimators to skops.
-Data files are named after their checksums and model.json is replaced last, in one step, so the
-folder holds a whole model, old or new, at every moment.
+Arrays go to safetensors, boosters to XGBoost's own format, and a plugin's scikit-learn estimators
+to skops. Data files are named after their checksums and model.json is replaced last, in one step,
+so the folder holds a whole model, old or new, at every moment.
 """
 
 import hashlib
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+from forecasting_plugins.forecasters.forest import Forest
 from metaheur import files
 from metaheur.errors import UsageError, require
 
@@ -83,6 +84,8 @@ def _contents(folder: Path, manifest: dict[str, Any]) -> dict[str, Any]:
         match value:
             case {"$array": name}:
                 return arrays[name]
+            case {"$forest": fields}:
+                return Forest(**unpack(fields))
             case {"$xgboost": name}:
                 data = bytearray(_read_file(folder, name))
                 return require("xgboost", "forecast").Booster(model_file=data)
@@ -123,6 +126,8 @@ class _Packer:
             name = str(len(self.arrays))
             self.arrays[name] = np.array(value, order="C")
             return {"$array": name}
+        if isinstance(value, Forest):
+            return {"$forest": self.pack(vars(value))}
         if library == "xgboost" and hasattr(value, "save_raw"):
             return {"$xgboost": self.add_file(bytes(value.save_raw("ubj")), "ubj")}
         if library == "sklearn":

@@ -9,7 +9,7 @@ import pandas as pd
 
 from forecasting_plugins import checks
 from forecasting_plugins.air_quality import with_aqi
-from forecasting_plugins.data import fill
+from forecasting_plugins.data import fill, grid
 from forecasting_plugins.data.frames import tidy
 from forecasting_plugins.data.names import find_column, key, pollutant, quantity, stem
 from forecasting_plugins.data.units import concentration_unit
@@ -38,7 +38,7 @@ def prepare(
     if (standard := standard_of(target)) and target not in table:
         with advice_on_units():
             table, target = with_aqi(table, standard), "AQI"
-    panel = Panel.from_table(table)
+    panel = Panel.from_regular(grid.put_on_axis(table, warnings.warn))
     if key(target) == "aqi" and not any("aqi" in key(column) for column in panel.readings):
         raise UsageError(
             "the table has no AQI column; to compute one from the pollutants, name a standard, "
@@ -96,4 +96,5 @@ def stations_to_forecast(panel: Panel, target: str, named: list[str] | None) -> 
         raise UsageError(f"{problem}; choose another target or other stations")
     if silent:
         warnings.warn(f"{problem}, which will not be forecast", stacklevel=4)
-    return [name for name in panel.stations if name in asked and name not in silent]
+    kept = set(asked) - set(silent)
+    return [name for name in panel.stations if name in kept]

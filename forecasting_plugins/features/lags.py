@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forecasting_plugins import checks
+from forecasting_plugins import checks, limits
 from forecasting_plugins.data import fill
 from forecasting_plugins.data.names import quantity
 from forecasting_plugins.panel import Panel
@@ -55,6 +55,10 @@ class LagFeatures:
     @property
     def history(self) -> int:
         return max(self.lags, default=0) + 1
+
+    @property
+    def most_columns(self) -> int:
+        return len(self.lags) + 6 * len(self.inputs) + 2 * len(self.cycles) + 5
 
     def rows(self, panel: Panel, origins: Origins) -> tuple[np.ndarray, np.ndarray]:
         """X with a row per origin, and as one column the level that y is measured from."""
@@ -129,8 +133,9 @@ def choose_inputs(panel: Panel, split: Series, asked: Any) -> list[str]:
     """The variables asked for; or else the target and all that are observed often enough."""
     counts = {name: np.count_nonzero(~np.isnan(v)) for name, v in panel.readings.items()}
     if asked is None:
-        return [name for name in counts if counts[name] >= counts[split.target] / 5]
-    names = list(dict.fromkeys(panel.column(str(name)) for name in checks.listed(asked)))
+        asked = [name for name in counts if counts[name] >= counts[split.target] / 5]
+    asked = checks.at_most("variables, or name some as inputs", asked, limits.MOST_INPUTS)
+    names = list(dict.fromkeys(panel.column(str(name)) for name in asked))
     if not names:
         raise UsageError("inputs is empty; name some variables, or leave it out to use all")
     if empty := [name for name in names if not counts[name]]:
@@ -141,7 +146,8 @@ def choose_inputs(panel: Panel, split: Series, asked: Any) -> list[str]:
 def choose_lags(panel: Panel, asked: Any, full: bool) -> list[int]:
     """The lags asked for; or else a few steps back, and out to the same time a day or week ago."""
     if asked is not None:
-        lags = sorted({whole("a lag", lag) for lag in checks.listed(asked)})
+        asked = checks.at_most("lags", asked, limits.MOST_LAGS)
+        lags = sorted({whole("a lag", lag) for lag in asked})
         if lags and lags[-1] >= len(panel):
             raise UsageError(f"a lag of {lags[-1]} is beyond the {len(panel)} training steps")
         return lags
@@ -166,8 +172,8 @@ def season_in_steps(panel: Panel) -> int:
 
 def phase(panel: Panel, cycle: str) -> np.ndarray:
     """How far each step is through one of the `CYCLES`, in degrees."""
-    days = (panel.times - pd.Timestamp(0)) / pd.Timedelta(days=1)
-    return 360 * days.to_numpy() / CYCLES[cycle] % 360
+    days = (panel.times.to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+    return 360 * days / CYCLES[cycle] % 360
 
 
 def step_in_days(panel: Panel) -> float:

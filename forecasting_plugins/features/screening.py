@@ -48,7 +48,7 @@ def screen(
         min_samples_leaf=min(10, max(len(X) // 50, 1)),
         max_features=1 / 3,
         max_samples=min(len(X), _MOST_ROWS),
-        random_state=seed,
+        random_state=whole("seed", seed, 0, 2**32 - 1),
     )
     importances = forest.fit(X, y[:, 0] if y.shape[1] == 1 else y).feature_importances_
     kept = importances > limit if count is None else np.zeros(X.shape[1], bool)

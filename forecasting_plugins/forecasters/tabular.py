@@ -8,9 +8,10 @@ from forecasting_plugins.checks import Rows
 from forecasting_plugins.features import lags
 from forecasting_plugins.forecasters.base import Model, State
 from forecasting_plugins.panel import Panel
-from forecasting_plugins.splits import Examples, Origins, Split
+from forecasting_plugins.splits import Origins, Split, blocks
 
 _MOST_ROWS = 120_000  # more examples than this are sampled, which bounds time and memory
+_MOST_VALUES = 2**25  # in the rows that are built at once
 _FURTHEST = 5  # standard deviations: a wilder input is drawn in, or a linear model would follow it
 _BLOCK = 16_384  # rows predicted at once
 
@@ -30,42 +31,33 @@ class TabularModel(Model):
 
     def fit(self, split: Split) -> State:
         features = lags.LagFeatures.fit(split, self.options)
-
-        def rows(examples: Examples, most: int) -> Rows:
-            examples = examples.sample(most, self.settings.seed)
-            X, level = features.rows(split.panel, examples)
-            return X.astype(float, order="C"), examples.y - level
-
-        training = rows(split.training, _MOST_ROWS)
-        validation = rows(split.validation, _MOST_ROWS // 4)
+        most = min(_MOST_ROWS, _MOST_VALUES // features.most_columns)
+        spans = split.sampled(most, self.settings.seed)
+        station, step, y = (
+            np.concatenate([getattr(span, name) for span in spans])
+            for name in ("station", "step", "y")
+        )
+        X, level = features.rows(split.panel, Origins(station, step))
+        X, y, cut = X.astype(float, order="C"), y - level, len(spans[0])
         limits = np.array([[-np.inf], [np.inf]])
         if self.options["features"] == "full":
-            mean, reach = training[0].mean(axis=0), _FURTHEST * training[0].std(axis=0)
+            mean, reach = X[:cut].mean(axis=0), _FURTHEST * X[:cut].std(axis=0)
             limits = np.array([mean - reach, mean + reach])
-        for X, _ in (training, validation):
-            X.clip(*limits, out=X)
-        learnt = self.learn(split, training, validation)
+        X.clip(*limits, out=X)
+        learnt = self.learn(split, (X[:cut], y[:cut]), (X[cut:], y[cut:]))
         return {"features": vars(features), "limits": limits, "learnt": learnt}
 
     def predict(self, state: State, panel: Panel, target: str, origins: Origins) -> np.ndarray:
-        X, level = lags.LagFeatures(**state["features"]).rows(panel, origins)
-        blocks = (X[i : i + _BLOCK].clip(*state["limits"]) for i in range(0, len(X), _BLOCK))
-        return level + np.vstack([self.apply(state["learnt"], block) for block in blocks])
+        features, parts = lags.LagFeatures(**state["features"]), []
+        for rows in blocks(len(origins), _MOST_VALUES // features.most_columns):
+            X, level = features.rows(panel, origins.take(rows))
+            for block in blocks(len(X), _BLOCK):
+                inputs = X[block].clip(*state["limits"])
+                parts.append(level[block] + self.apply(state["learnt"], inputs))
+        return np.vstack(parts)
 
     def history(self, state: State) -> int:
         return lags.LagFeatures(**state["features"]).history
 
     def inputs(self, state: State) -> list[str]:
         return state["features"]["inputs"]
-
-
-def observed(rows: Rows, horizon: int) -> Rows:
-    """The rows whose outcome is known at the `horizon`-th horizon, with y as a vector."""
-    X, y = rows
-    known = ~np.isnan(y[:, horizon])
-    return X[known], y[known, horizon]
-
-
-def joined(training: Rows, validation: Rows) -> Rows:
-    """Both spans together, for a last fit once the tuning is done."""
-    return np.vstack([training[0], validation[0]]), np.vstack([training[1], validation[1]])

@@ -8,12 +8,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 import metaheur as mh
+from forecasting_plugins import limits
 from forecasting_plugins.checks import Rows
 from forecasting_plugins.data.scale import Scaler
 from forecasting_plugins.forecasters.base import State
-from forecasting_plugins.forecasters.tabular import TabularModel, joined, observed
+from forecasting_plugins.forecasters.forest import Forest
+from forecasting_plugins.forecasters.tabular import TabularModel
 from forecasting_plugins.settings import Settings
-from forecasting_plugins.splits import Split, sample_rows
+from forecasting_plugins.splits import Split, blocks, sample_rows
 from metaheur.checks import whole
 from metaheur.errors import require
 
@@ -32,7 +34,13 @@ class TunedModel(TabularModel):
     start: ClassVar[Params]  # the first settings tried
     search_rows: ClassVar[int]
     final_rows: ClassVar[int]
+    precision: ClassVar[type] = np.float32  # of the inputs, as the library holds them
     growth: ClassVar[int] = 1  # the power of the rows that the cost of training grows as
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        super().__init__(name, settings)
+        if "trees" in self.options:
+            self.options["trees"] = whole("trees", self.options["trees"], most=limits.MOST_TREES)
 
     def space(self) -> dict[str, Any]:
         raise NotImplementedError
@@ -46,21 +54,21 @@ class TunedModel(TabularModel):
 
     def learn(self, split: Split, training: Rows, validation: Rows) -> State:
         x_scaler, y_scaler = Scaler.fit(training[0]), Scaler.fit(training[1])
-        training, validation = (
-            (x_scaler.transform(X), y_scaler.transform(y)) for X, y in (training, validation)
-        )
-        params = self._search(split, training, validation)
-        both, horizons = joined(training, validation), len(split.horizons)
-        estimators = []
-        for horizon in range(horizons):
-            rows = observed(both, horizon)
-            most = self._affordable(params, rows, split.seconds_left() / (horizons - horizon))
-            estimators.append(self.train(params, *self._sample(rows, min(most, self.final_rows))))
+        X = x_scaler.transform(np.vstack([training[0], validation[0]]))
+        X = X.astype(self.precision, copy=False)
+        y = y_scaler.transform(np.vstack([training[1], validation[1]]))
+        cut, params, estimators = len(training[0]), self.start, []
+        if self.settings.max_evals != 1:  # or the start is all that would be tried
+            params = self._search(split, (X[:cut], y[:cut]), (X[cut:], y[cut:]))
+        for horizon, outcomes in enumerate(y.T):
+            seconds = split.seconds_left() / (y.shape[1] - horizon)
+            most = min(self._affordable(params, X, outcomes, seconds), self.final_rows)
+            estimators.append(self.train(params, *self._sample(X, outcomes, most)))
         scalers = {"x_scaler": vars(x_scaler), "y_scaler": vars(y_scaler)}
         return scalers | {"params": params, "estimators": estimators}
 
     def apply(self, state: State, X: np.ndarray) -> np.ndarray:
-        X = Scaler(**state["x_scaler"]).transform(X)
+        X = np.ascontiguousarray(Scaler(**state["x_scaler"]).transform(X), self.precision)
         y = np.column_stack([self.estimate(estimator, X) for estimator in state["estimators"]])
         return Scaler(**state["y_scaler"]).invert(y)
 
@@ -68,9 +76,12 @@ class TunedModel(TabularModel):
         # A trial cannot be cut short, so it must be small enough for several to fit in the time;
         # but a search can be resumed only on the same rows.
         seconds = math.inf if self.settings.checkpoint else split.seconds_left() / 20
-        most = min(self._affordable(self.start, observed(training, 0), seconds), self.search_rows)
+        most = self._affordable(self.start, training[0], training[1][:, 0], seconds)
         folds = [
-            (self._sample(observed(training, h), most), self._sample(observed(validation, h), most))
+            [
+                self._sample(X, y[:, h], min(most, self.search_rows))
+                for X, y in (training, validation)
+            ]
             for h in sorted({0, len(split.horizons) - 1})
         ]
         # Workers get a copy of the objective, which must not hold the executor that runs them.
@@ -86,23 +97,25 @@ class TunedModel(TabularModel):
         )
         return dict(result.x)
 
-    def _validation_error(self, folds: list[tuple[Rows, Rows]], params: Params) -> float:
+    def _validation_error(self, folds: list[list[Rows]], params: Params) -> float:
         errors = (self.estimate(self.train(params, *rows), X) - y for rows, (X, y) in folds)
         return sum(float(np.mean(np.square(error))) for error in errors)
 
-    def _sample(self, rows: Rows, most: int) -> Rows:
-        chosen = sample_rows(len(rows[0]), most, self.settings.seed)
-        return rows[0][chosen], rows[1][chosen]
+    def _sample(self, X: np.ndarray, y: np.ndarray, most: int) -> Rows:
+        """Of the rows whose outcome is known."""
+        known = np.flatnonzero(~np.isnan(y))
+        chosen = known[sample_rows(len(known), most, self.settings.seed)]
+        return X[chosen], y[chosen]
 
-    def _affordable(self, params: Params, rows: Rows, seconds: float) -> int:
+    def _affordable(self, params: Params, X: np.ndarray, y: np.ndarray, seconds: float) -> int:
         """About how many rows can be learnt in `seconds`, judged from ever larger pilot fits."""
-        count = len(rows[0])
+        count = int(np.isfinite(y).sum())
         if seconds == math.inf:
             return count
         size, end = _PILOT_ROWS, time.monotonic() + seconds
         while size < min(count, self.final_rows):
             began = time.monotonic()
-            self.train(params, *self._sample(rows, size))
+            self.train(params, *self._sample(X, y, size))
             now = time.monotonic()
             affordable = size * (max(end - now, 0) / (now - began + 1e-9)) ** (1 / self.growth)
             if affordable >= count or affordable < 8 * size:
@@ -116,7 +129,7 @@ class SupportVectors(TunedModel):
 
     start: ClassVar[Params] = {"C": 1.0, "gamma": 0.3, "epsilon": 0.2}
     search_rows, final_rows = 2000, 8000
-    growth = 2
+    precision, growth = np.float64, 2
 
     def space(self) -> dict[str, Any]:
         return {
@@ -134,10 +147,15 @@ class SupportVectors(TunedModel):
     def estimate(self, estimator: Any, X: np.ndarray) -> np.ndarray:
         """As `SVR.predict`, but by matrix products, which is several times faster."""
         vectors, gamma = estimator["vectors"], estimator["gamma"]
-        sizes, sums = np.square(vectors).sum(axis=1), []
-        for block in np.array_split(X, math.ceil(len(X) / 128)):
-            distances = np.square(block).sum(axis=1)[:, None] + sizes - 2 * block @ vectors.T
-            sums.append(np.exp(-gamma * distances) @ estimator["weights"])
+        # −γ|x − v|² = 2γ x·v − γ|x|² − γ|v|², which is one product of longer vectors.
+        left = np.column_stack([X, np.square(X).sum(axis=1), np.ones(len(X))])
+        right = -gamma * np.vstack(
+            [-2 * vectors.T, np.ones(len(vectors)), (vectors**2).sum(axis=1)]
+        )
+        sums = []
+        for block in blocks(len(X), 64):
+            kernel = left[block] @ right
+            sums.append(np.exp(kernel, out=kernel) @ estimator["weights"])
         return np.concatenate(sums) + estimator["bias"]
 
 
@@ -153,12 +171,12 @@ class RandomForest(TunedModel):
 
     def train(self, params: Params, X: np.ndarray, y: np.ndarray) -> Any:
         forest = require("sklearn.ensemble", "forecast").RandomForestRegressor(
-            whole("trees", self.options["trees"]),
+            self.options["trees"],
             max_samples=min(len(X), 4000),
             random_state=self.settings.seed,
             **params,
         )
-        return forest.fit(X, y)
+        return Forest.of(forest.fit(X, y))
 
 
 class XGBoost(TunedModel):
@@ -188,7 +206,7 @@ class XGBoost(TunedModel):
         return xgboost.train(
             params | {"max_bin": 64, "seed": self.settings.seed},
             xgboost.QuantileDMatrix(X, y, max_bin=64),
-            num_boost_round=whole("trees", self.options["trees"]),
+            num_boost_round=self.options["trees"],
         )
 
     def estimate(self, estimator: Any, X: np.ndarray) -> np.ndarray:

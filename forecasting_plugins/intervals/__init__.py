@@ -15,7 +15,7 @@ from dataclasses import replace
 import numpy as np
 
 from forecasting_plugins.intervals.calibration import TINY, Calibration, bent
-from forecasting_plugins.intervals.tracking import changes, padded, track
+from forecasting_plugins.intervals.tracking import changes, padded, recent_means, track
 
 __all__ = ["Calibration", "calibrate", "errors_needed", "track"]
 
@@ -57,17 +57,18 @@ def calibrate(
 
     later = padded(values[-count:], 0, horizons[-1])
     errors = np.stack([later[h : h + count] for h in horizons], axis=2)
-    errors -= bent(forecasts, bend)
-    to_mean = track(draft, readings, forecasts)[0] - bent(forecasts, bend)
+    to_mean = -bent(forecasts, bend)
+    errors += to_mean
+    to_mean += recent_means(draft, values[-count:])
     pull = _slopes(to_mean, errors, horizons)
     errors -= pull * to_mean
     draft = replace(draft, pull=pull, error=_mean_size(errors))
 
+    del to_mean
     sizes = np.abs(errors) / track(draft, readings, forecasts)[1]
-    sizes = [column[~np.isnan(column)] for column in sizes.reshape(-1, len(horizons)).T]
-    quantile = np.array([_conformal_quantile(known, level) for known in sizes])
-    middle, high = np.array([np.quantile(known, [0.5, 0.9]) for known in sizes]).T + TINY
-    tail = math.log(math.log2(10)) / (np.log(high / middle) + TINY)
+    columns = sizes.reshape(-1, len(horizons)).T
+    quantile, middle, high = np.array([_quantiles(column, level) for column in columns]).T
+    tail = math.log(math.log2(10)) / (np.log((high + TINY) / (middle + TINY)) + TINY)
     gain = 0.04 + 0.4 / math.sqrt(count)  # a short calibration is sooner overruled
     return replace(
         draft,
@@ -81,7 +82,10 @@ def calibrate(
 
 def _mean_size(values: np.ndarray) -> np.ndarray:
     """Over the steps. A station with too few values of its own takes that of all stations."""
-    total, count = np.nansum(np.abs(values), axis=0), np.count_nonzero(~np.isnan(values), axis=0)
+    total, count = (
+        np.fmax(np.abs(values), 0).sum(axis=0),
+        len(values) - np.isnan(values).sum(axis=0),
+    )
     pooled = total.sum(axis=0) / np.maximum(count.sum(axis=0), 1)
     return np.where(count >= 5, total / np.maximum(count, 1), pooled) + TINY
 
@@ -94,7 +98,8 @@ def _slopes(x: np.ndarray, y: np.ndarray, horizons: np.ndarray) -> np.ndarray:
     return slopes.clip(0, 1) * runs / (runs + 3)
 
 
-def _conformal_quantile(sizes: np.ndarray, level: float) -> float:
-    """The ⌈(n + 1)·level⌉-th smallest of n values."""
-    rank = math.ceil((len(sizes) + 1) * level - _ROUNDING)
-    return np.partition(sizes, rank - 1)[rank - 1]
+def _quantiles(sizes: np.ndarray, level: float) -> np.ndarray:
+    """The ⌈(n + 1)·level⌉-th smallest of n known values, their median and their 90th percentile."""
+    known = np.sort(sizes[~np.isnan(sizes)])
+    rank, last = math.ceil((len(known) + 1) * level - _ROUNDING), len(known) - 1
+    return np.interp([rank - 1, 0.5 * last, 0.9 * last], np.arange(len(known)), known)

@@ -55,7 +55,7 @@ def bent(values: np.ndarray, bend: float | None) -> np.ndarray:
     """A square root that is straight near zero, and goes on below it."""
     if bend is None:
         return values
-    return np.sign(values) * (np.sqrt(np.abs(values) + bend) - math.sqrt(bend))
+    return np.copysign(np.sqrt(np.abs(values) + bend) - math.sqrt(bend), values)
 
 
 def _unbent(values: np.ndarray, bend: float | None) -> np.ndarray:

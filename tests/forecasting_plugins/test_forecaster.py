@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import forecasting_plugins as fp
+from forecasting_plugins.panel import Panel
 from metaheur.errors import UsageError
 from tests.forecasting_plugins.tables import first_steps, noise, series_table
 
@@ -54,6 +55,16 @@ def test_a_silent_or_stale_station_is_named_and_the_rest_are_forecast(model):
     assert forecasts["station"].tolist() == ["synthetic-2"] * 2 + ["synthetic-3"] * 2
     assert forecasts["stale"].tolist() == [False, False, True, True]
     assert forecasts["last_reading"].tolist() == list(TIMES[[-1, -1, -6, -6]])
+
+
+def test_stations_that_begin_late_or_end_early_keep_their_times():
+    table = pd.concat(
+        series_table(station=name, start=start, v=values)
+        for name, start, values in [("a", "2020-01-01 02:00", [3, 4]), ("b", "2020", [1, 2, 3])]
+    )
+    np.testing.assert_equal(
+        Panel.from_table(table)["v"], [[np.nan] * 2 + [3, 4], [1, 2, 3, np.nan]]
+    )
 
 
 def test_a_dead_sensor_is_named(model):

@@ -56,13 +56,59 @@ def test_the_highest_forecasts_are_covered_too():
     assert (found["top_coverage"] > 0.8).all()
 
 
-def test_a_run_of_misses_widens_no_interval_past_the_worst_error():
+def test_a_run_of_misses_widens_no_interval_far_past_the_worst_error():
     values = noise(1500)
     values[1200:1300] += 20 * (np.arange(100) // 24 % 2)
     model = fp.Forecaster("persistence", target="v", horizons=24)
     forecasts = fp.backtest(model, series_table(v=values)).forecasts
     worst = (forecasts["observed"] - forecasts["forecast"]).abs().max()
-    assert worst / 2 < (forecasts["upper"] - forecasts["lower"]).max() / 2 < worst
+    assert worst / 2 < (forecasts["upper"] - forecasts["lower"]).max() / 2 < 1.5 * worst
+
+
+@pytest.mark.parametrize("name", ["persistence", "ridge", "auto"])
+@pytest.mark.parametrize("values", [100 * 1.02 ** np.arange(120), np.arange(900, 60, -7)])
+def test_errors_that_keep_growing_are_covered(name, values):
+    model = fp.Forecaster(name, target="v", horizons=[1, 3])
+    assert (fp.backtest(model, series_table("MS", v=values)).scores["coverage"] > 0.8).all()
+
+
+def stepwise(known, readings, forecasts):
+    """The half-widths at one station and horizon, where no reading is missing."""
+    (horizon,), alpha = known.horizons, 1 - known.level
+    memory, worst, widening, issued = 10 * horizon**0.5, known.worst.item(), 0, []
+    sums = {name: np.zeros(2) for name in ("mean", "change", "error")}
+
+    def running(name, value, steps, prior, weight):
+        if value is not None:
+            sums[name] = sums[name] * (1 - 1 / steps) + [value, 1]
+        return (sums[name][0] + weight * prior) / (sums[name][1] + weight)
+
+    for t, forecast in enumerate(forecasts):
+        size = None
+        if t >= horizon:
+            centre, width = issued[t - horizon]
+            worst = max(worst, size := abs(readings[t] - centre))
+            gain = known.gain / np.sqrt(alpha * known.level * horizon)
+            miss = np.clip(np.log(size / width) / max(0.1, 0.6 * gain) + 0.5, 0, 1)
+            widening = np.clip(widening + gain * (miss - alpha), -2, 2)
+        move = abs(readings[t] - readings[t - 1]) / known.change.item() if t else None
+        expected = known.error.item() * running("change", move, 20, 1, 3)
+        usual = running("error", size, memory, expected, 0.4 * memory)
+        above = forecast - running("mean", readings[t], 120, known.mean.item(), 5)
+        peak = np.clip([above, forecast - known.mean.item()] / known.deviation, 0, 1).sum() / 4
+        width = known.quantile.item() * usual * np.exp(widening + peak)
+        most = 1.5 * max(worst, known.quantile.item() * expected)
+        issued.append((forecast - known.pull.item() * above, min(width, most)))
+    return [width for _, width in issued]
+
+
+@pytest.mark.parametrize("horizon", [1, 7])
+def test_tracking_matches_a_plain_loop(horizon):
+    values = haze(400) * np.repeat([1, 30, 1, 1], 100)
+    readings, forecasts = values[:, None], values[:, None, None] + 0.1
+    known = intervals.calibrate(readings[:100], forecasts[60:100], np.array([horizon]), 0.9, False)
+    widths = intervals.track(known, readings, forecasts)[1].ravel()
+    assert widths == pytest.approx(stepwise(known, values, values + 0.1), rel=1e-10)
 
 
 def test_intervals_recover_after_a_stuck_sensor():

@@ -20,6 +20,8 @@ def test_spans_follow_each_other_and_survive_an_outage(horizons, outage, length)
     spans = split.training, split.validation, series.examples(cut, 200, least=9)
 
     assert len(split.panel) == cut
+    for sample, whole, most in zip(split.sampled(20, 0), spans, (20, 5), strict=False):
+        np.testing.assert_equal(vars(sample), vars(whole.sample(most, 0)))
     for examples in spans:
         known = ~np.isnan(examples.y)
         assert (examples.y == examples.step[:, None] + series.horizons)[known].all()

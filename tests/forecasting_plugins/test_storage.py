@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import skops.io
+from sklearn.linear_model import LinearRegression
 from sklearn.preprocessing import FunctionTransformer
 
 import forecasting_plugins as fp
@@ -116,6 +117,19 @@ def test_damage_is_named(tmp_path, pattern, change, message):
     path.write_bytes(change(path.read_bytes()))
     with pytest.raises(UsageError, match=message):
         fp.load(tmp_path)
+
+
+def test_a_stored_forest_with_a_loop_is_refused(tmp_path):
+    model = fp.load(FORMAT_1 / "random-forest")
+    model.fitted.state["learnt"]["estimators"][0].children[1] = 0
+    model.save(tmp_path)
+    with pytest.raises(UsageError, match=r"is damaged .*have a loop"):
+        fp.load(tmp_path)
+
+
+def test_a_plugins_estimator_is_stored(tmp_path):
+    storage.write(tmp_path, {"a": LinearRegression().fit([[0], [1]], [1, 3])})
+    assert storage.read(tmp_path)["a"].predict([[2]]) == pytest.approx([5])
 
 
 def test_code_is_neither_stored_nor_loaded(tmp_path, monkeypatch):

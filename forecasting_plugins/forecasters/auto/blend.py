@@ -3,14 +3,15 @@
 import numpy as np
 
 import metaheur as mh
-from forecasting_plugins.forecasters.auto.folds import Fold, bands
+from forecasting_plugins.forecasters.auto.folds import Fold, are_short, bands
 
 PERSISTENCE, RIDGE = 0, 1  # the first two candidates
 
-# The next three are in units of one independent example's share of the squared error.
+# The next four are in units of one independent example's share of the squared error.
 _PRICE = 2  # what ridge must gain on persistence; a blend, half a unit more for each member
 _EVENNESS = 40  # the pull towards even weights, which are hard to beat on little evidence
 _LUCK = 10  # by how much the best of many trials flatters itself
+_DOUBT = 4  # on short data, the gain at which half the weight stays with persistence
 _LEAST_WEIGHT = 0.05
 
 
@@ -19,6 +20,7 @@ class Evidence:
 
     def __init__(self, folds: list[Fold], horizons: tuple[int, ...]) -> None:
         self.horizons, self.bands = np.array(horizons), bands(horizons)
+        self.is_short = are_short(folds)
         self.change, self.spread, step = (
             np.concatenate([getattr(fold.validation, name) for fold in folds])
             for name in ("change", "spread", "step")
@@ -56,7 +58,8 @@ class Evidence:
             independent = float(self.independent[band].mean())
             luck = min(_LUCK * self.tails[band].mean() / independent, 1)
             pooled += luck * pooled.diagonal().min() * share
-            weights[band] = _choose(pooled, even, independent, seed)
+            chosen = _choose(pooled, even, independent, seed)
+            weights[band] = _hedged(chosen, pooled, independent) if self.is_short else chosen
         return weights
 
 
@@ -69,6 +72,15 @@ def _choose(products: np.ndarray, even: np.ndarray, independent: float, seed: in
     prices = [0, _PRICE, _PRICE + np.count_nonzero(choices[-1]) / 2]
     errors = [weights @ products @ weights for weights in choices]
     return choices[int(np.argmin(errors * np.exp(np.array(prices) / independent)))]
+
+
+def _hedged(weights: np.ndarray, products: np.ndarray, independent: float) -> np.ndarray:
+    """Drawn towards persistence, since a gain on one or two episodes may be a loss on the next."""
+    errors = np.maximum([products[PERSISTENCE, PERSISTENCE], weights @ products @ weights], 1e-30)
+    gain = independent * max(np.log(errors[0] / errors[1]), 0)
+    hedged = weights * gain / (gain + _DOUBT)
+    hedged[PERSISTENCE] = 1 - hedged[RIDGE:].sum()
+    return hedged
 
 
 def _blend(products: np.ndarray, even: np.ndarray, independent: float, seed: int) -> np.ndarray:

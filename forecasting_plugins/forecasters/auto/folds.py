@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from forecasting_plugins.data.scale import Scaler
-from forecasting_plugins.features.context import Column, Context
+from forecasting_plugins.features.context import Context
 from forecasting_plugins.features.layout import Layout
 from forecasting_plugins.splits import LEAST_TRAINING, Examples, Series, Split, sample_rows
 
 FOLDS, VALIDATED = 2, 0.4  # validation spans, and the share of the time that they hold together
 ALWAYS = "recent changes"  # the aspect that cannot be switched off
 
+_SHORT = 500  # validated steps, which is about nine weeks of hourly data in all
 _FURTHEST = 20  # standard deviations
 _MOST_VALUES = 150_000_000  # in the rows of one training span, which is 0.6 GB
 
@@ -58,8 +59,13 @@ class Training:
 
     def in_use(self, mask: np.ndarray) -> np.ndarray:
         """The numbers of the columns that a mask leaves on."""
-        off = {switch for switch, on in zip(self.switches, mask, strict=True) if not on}
-        return np.flatnonzero([not _switches_of(column) & off for column in self.columns])
+        return np.flatnonzero(~self._needs[:, ~np.asarray(mask, bool)].any(axis=1))
+
+    @cached_property
+    def _needs(self) -> np.ndarray:
+        """(columns, switches): whether a column is off without a switch."""
+        needs = [[getattr(c, kind) == name for kind, name in self.switches] for c in self.columns]
+        return np.array(needs, bool)
 
     def _unscaled(self, examples: Examples) -> Rows:
         panel = self.series.panel
@@ -93,6 +99,11 @@ def spans(split: Split) -> list[tuple[int, int]]:
     return rolling if has_room else [(split.cut, len(split.panel))]
 
 
+def are_short(folds: list[Fold]) -> bool:
+    """Whether the data holds so few episodes that the next is likely to be unlike them all."""
+    return sum(len(np.unique(fold.validation.step)) for fold in folds) < _SHORT
+
+
 def standardise(X: np.ndarray, scaling: np.ndarray) -> np.ndarray:
     """In place."""
     X -= scaling[0]
@@ -118,7 +129,3 @@ def relative(errors: np.ndarray, naive: np.ndarray) -> np.ndarray:
     """RMSE as a share of that of persistence, from sums of squares."""
     tiny = 1e-12 * naive.max() + 1e-30
     return np.sqrt((errors + tiny) / (naive + tiny))
-
-
-def _switches_of(column: Column) -> set[tuple[str, str]]:
-    return {("aspect", column.aspect), ("variable", column.variable)}

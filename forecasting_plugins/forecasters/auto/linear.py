@@ -8,12 +8,12 @@ import numpy as np
 import metaheur as mh
 from forecasting_plugins.features.layout import Layout
 from forecasting_plugins.forecasters.auto.family import Family, Params
-from forecasting_plugins.forecasters.auto.folds import Rows, Training, bands, relative
+from forecasting_plugins.forecasters.auto.folds import Rows, Training, are_short, bands, relative
 from forecasting_plugins.forecasters.base import State
-from forecasting_plugins.forecasters.ridge import PENALTIES, solve
+from forecasting_plugins.forecasters.ridge import PENALTIES, Sums, solve, squared_errors, with_ones
 
 _FURTHEST = 5  # standard deviations: a wilder input is drawn in, or the forecast would follow it
-_BLOCK = 8192
+_TAILS = [0.02, 0.98]  # on short data, the quantiles that an input is drawn in to
 _FLOOR = 6  # the least penalty for pure noise, times the number of horizons that training spans
 
 
@@ -43,7 +43,7 @@ class Linear(Family):
         best = self._errors(params).argmin(axis=1)
         for band, penalty in zip(bands(self.horizons), PENALTIES[best], strict=True):
             chosen[band] = penalty
-        params = params | {"penalties": chosen}
+        params = params | {"penalties": chosen, "short": self._is_short}
         return params, [apply(learn(params, f.training), f.validation.X) for f in self.folds]
 
     def _errors(self, params: Params) -> np.ndarray:
@@ -53,8 +53,7 @@ class Linear(Family):
             columns, scales = _columns(params, fold.training)
             for band, (training, validation) in enumerate(products):
                 weights = _weights(training, columns, scales, PENALTIES)
-                weights = np.vstack([weights, -np.ones(weights.shape[1])])
-                errors[band] += (weights * (_part(validation, columns) @ weights)).sum(axis=0)
+                errors[band] += squared_errors(_part(validation, columns), weights)
         errors = np.maximum(errors, 0)
         # Neighbouring origins share most of a long horizon, so they count for fewer examples, and
         # a validation span of few such examples would often choose too small a penalty.
@@ -68,29 +67,46 @@ class Linear(Family):
         return [band[len(band) // 2] for band in bands(self.horizons)]
 
     @cached_property
+    def _is_short(self) -> bool:
+        return are_short(self.folds)
+
+    @cached_property
     def _steps(self) -> int:
         return len(np.unique(self._first.rows.step))
 
     @cached_property
     def _products(self) -> list[list[tuple[np.ndarray, np.ndarray]]]:
         """For each fold and band: in training, and in validation in the target's own units."""
-        sums = [(_Sums(f.training.rows, False), _Sums(f.validation, True)) for f in self.folds]
-        return [[(a.at(h), b.at(h)) for h in self._probes] for a, b in sums]
+        products = []
+        for fold in self.folds:
+            limits = _limits(fold.training, self._is_short)
+            spans = _sums(fold.training.rows, limits, False), _sums(fold.validation, limits, True)
+            products.append([(spans[0].at(h), spans[1].at(h)) for h in self._probes])
+        return products
 
 
 def learn(params: Params, training: Training) -> State:
     columns, scales = _columns(params, training)
-    sums = _Sums(training.rows, False)
+    limits = _limits(training, params["short"])
+    sums = _sums(training.rows, limits, False)
     weights = [
         _weights(sums.at(horizon), columns, scales, np.array([penalty]))
         for horizon, penalty in enumerate(params["penalties"])
     ]
-    return {"columns": columns, "weights": np.hstack(weights)}
+    return {"columns": columns, "limits": limits[:, columns], "weights": np.hstack(weights)}
 
 
 def apply(state: State, X: np.ndarray) -> np.ndarray:
-    X = X.take(state["columns"], axis=1).clip(-_FURTHEST, _FURTHEST)
+    X = X.take(state["columns"], axis=1).clip(*state["limits"])
     return X @ state["weights"][:-1] + state["weights"][-1]
+
+
+def _limits(training: Training, is_short: bool) -> np.ndarray:
+    """The least and the most that each input counts for, as (2, columns)."""
+    limits = np.repeat([[-_FURTHEST], [_FURTHEST]], len(training.columns), axis=1)
+    if is_short:
+        limits = np.quantile(training.rows.X, _TAILS, axis=0).clip(*limits)
+    return limits.astype(np.float32)
 
 
 def _columns(params: Params, training: Training) -> tuple[np.ndarray, np.ndarray]:
@@ -113,30 +129,9 @@ def _part(products: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return products[np.ix_(kept, kept)]
 
 
-class _Sums:
-    """Sums of products of X, ones and y, over the rows whose outcome is known at a horizon."""
-
-    def __init__(self, rows: Rows, in_units: bool) -> None:
-        self.rows = rows
-        self.sizes = rows.spread if in_units else np.ones_like(rows.spread)
-        self.y = np.nan_to_num(rows.change / rows.spread * self.sizes)
-        self.square, self.cross = self._over(np.arange(len(self.y)))
-
-    def at(self, horizon: int) -> np.ndarray:
-        unknown = np.isnan(self.rows.change[:, horizon])
-        if unknown.all():
-            return np.zeros((len(self.square) + 1,) * 2)
-        square, cross = self.square - self._over(np.flatnonzero(unknown))[0], self.cross[:, horizon]
-        last = np.append(cross, np.square(self.y[:, horizon], dtype=float).sum())
-        return np.block([[square, cross[:, None]], [last]])
-
-    def _over(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        width = self.rows.X.shape[1] + 1
-        square, cross = np.zeros((width, width)), np.zeros((width, self.y.shape[1]))
-        for rows in np.split(chosen, range(_BLOCK, len(chosen), _BLOCK)):
-            X = np.ones((len(rows), width), np.float32)
-            X[:, :-1] = self.rows.X[rows].clip(-_FURTHEST, _FURTHEST)
-            X *= self.sizes[rows]
-            square += X.T @ X
-            cross += X.T @ self.y[rows]
-        return square, cross
+def _sums(rows: Rows, limits: np.ndarray, in_units: bool) -> Sums:
+    sizes = rows.spread if in_units else np.ones_like(rows.spread)
+    return Sums(
+        lambda chosen: with_ones(rows.X[chosen].clip(*limits)) * sizes[chosen],
+        rows.change / rows.spread * sizes,
+    )

@@ -60,7 +60,9 @@ def train(
 class _Network(nn.Module):
     def __init__(self, sizes: list[int]) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
+        self.layers = nn.ModuleList(
+            nn.Linear(*pair, dtype=torch.float32) for pair in pairwise(sizes)
+        )
         with torch.no_grad():  # so that training starts close to persistence
             for values in self.layers[-1].parameters():
                 values.mul_(0.1)

@@ -15,7 +15,7 @@ from forecasting_plugins.features.layout import Layout
 from forecasting_plugins.forecasters.auto.family import Family, Params
 from forecasting_plugins.forecasters.auto.folds import Fold, Training, emphasis, relative
 from forecasting_plugins.forecasters.base import State
-from forecasting_plugins.splits import sample_rows
+from forecasting_plugins.splits import blocks, sample_rows
 from metaheur.errors import require
 
 _USUAL_WIDTH = 192
@@ -124,7 +124,7 @@ def learn(params: Params, training: Training, seed: int, deadline: float) -> Sta
     state: State = {"columns": columns, "levers": levers, "sizes": sizes.astype(np.float32)}
     horizons = training.series.horizons
     state["layers"] = mlp.train(
-        (_inputs(state, rows.X[part]) for part in _blocks(chosen)),
+        (_inputs(state, rows.X[chosen[part]]) for part in blocks(len(chosen), _BLOCK)),
         y / state["sizes"],
         len(horizons) * emphasis(horizons, params["tilt"]),
         params | {"passes": passes},
@@ -137,14 +137,14 @@ def learn(params: Params, training: Training, seed: int, deadline: float) -> Sta
 def apply(copies: list[State], X: np.ndarray) -> np.ndarray:
     """The mean forecast of networks that read the same columns."""
     total = np.zeros((len(X), len(copies[0]["sizes"])))
-    for rows in _blocks(np.arange(len(X))):
+    for rows in blocks(len(X), _BLOCK):
         inputs, levers = _inputs(copies[0], X[rows])
         for state in copies:
             *hidden, (last, bias) = state["layers"]
             values = inputs
             for weights, biases in hidden:
                 values = np.maximum(values @ weights + biases, 0)
-            shares = (values @ last + bias).reshape(len(rows), -1, levers.shape[1])
+            shares = (values @ last + bias).reshape(len(inputs), -1, levers.shape[1])
             total[rows] += np.einsum("nhk,nk->nh", shares, levers) * state["sizes"]
     return total / len(copies)
 
@@ -154,10 +154,6 @@ def _inputs(state: State, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     inputs = X.take(state["columns"], axis=1)
     inputs /= np.sqrt(1 + 0.5 * np.abs(inputs))
     return inputs, np.hstack([np.ones((len(X), 1), np.float32), _LEVER * X[:, state["levers"]]])
-
-
-def _blocks(rows: np.ndarray) -> list[np.ndarray]:
-    return np.split(rows, range(_BLOCK, len(rows), _BLOCK))
 
 
 def _rounded(params: Params) -> Params:

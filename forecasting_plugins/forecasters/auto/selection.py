@@ -85,7 +85,8 @@ class Selection:
         for band in self.evidence.bands:
             first, last = self.evidence.horizons[band[[0, -1]]]
             weights = self.weights[band[0]]
-            shares = [f"{w:.0%} {name}" for w, name in zip(weights, names, strict=True) if w]
+            pairs = zip(weights, names, strict=True)
+            shares = [f"{weight:.0%} {name}" for weight, name in pairs if weight >= 0.005]
             line = f"Horizon {first}" if first == last else f"Horizons {first}–{last}"
             if weights[blend.PERSISTENCE] == 1:
                 lines.append(f"{line}: persistence, which nothing clearly beat on validation.")

@@ -45,6 +45,13 @@ def test_is_seldom_fooled_by_a_short_random_walk():
     assert sum(not families(fp.Forecaster(target="v").fit(table)) for table in tables) >= 15
 
 
+def test_a_few_calm_weeks_are_not_followed_far_into_an_episode():
+    """A calm series returns to its mean at once, and the episode that follows does not."""
+    values = 30 + noise(500)
+    values[360:] += 12 * np.sin(np.linspace(0, np.pi, 140))
+    assert skill(series_table(v=values)) > -0.15
+
+
 def test_learns_what_can_be_learnt():
     cause = noise(600)
     assert skill(series_table(v=np.roll(cause, 1), cause=cause)) > 0.9

@@ -37,7 +37,7 @@ def test_no_training_outcome_lies_in_the_validation_span(fold):
 
 def test_ridge_from_sums_is_scikit_learns(fold):
     family, rows = linear.Linear([fold], HORIZONS, 0), fold.training.rows
-    params = family.start() | {"others": 1.0, "penalties": [0.1, 0.5]}
+    params = family.start() | {"others": 1.0, "penalties": [0.1, 0.5], "short": False}
     state = linear.learn(params, fold.training)
     X, y = rows.X[:, state["columns"]].clip(-5, 5), rows.change / rows.spread
     for h, penalty in enumerate(params["penalties"]):
@@ -92,6 +92,13 @@ def test_a_small_gain_needs_much_evidence():
     even = np.array([0, 0.5, 0.5])
     assert blend._choose(products, even, 20, 0).tolist() == [1, 0, 0]
     assert blend._choose(products, even, 20_000, 0).min() > 0.15
+
+
+def test_on_short_data_a_gain_counts_by_the_evidence_for_it():
+    products, ridge = np.array([[1, 0.5], [0.5, 0.5]]), np.array([0.0, 1.0])
+    few, many = (blend._hedged(ridge, products, independent) for independent in (1, 200))
+    assert few[1] < 0.2 and many[1] > 0.95
+    assert few.sum() == many.sum() == 1
 
 
 def test_each_band_counts_the_same_however_many_horizons_it_has():
