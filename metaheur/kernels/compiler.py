@@ -4,16 +4,20 @@ import ctypes
 import gc
 import hashlib
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
 
 import numba
+from numba.core.ccallback import CFunc
+from numba.core.compiler import Compiler
 from numba.core.errors import NumbaError
 from numba.extending import register_jitable
 
+from metaheur.errors import UsageError
 from metaheur.kernels import lowering, team
+from metaheur.kernels.caching import keep_on_disk
 from metaheur.kernels.linking import Function, Linker
 from metaheur.kernels.mistakes import explain
 from metaheur.kernels.state import Layout
@@ -31,12 +35,16 @@ _helpers: dict[str, FunctionType] = {}
 class Kernel:
     """Machine code for `function(s, step, start, stop) -> int`. Calls release the GIL."""
 
-    def __init__(self, function: Function, layout: Layout, **options: Any) -> None:
-        signature = numba.int64(lowering.StateType(layout), *[numba.int64] * 3)
+    def __init__(self, function: Function, layout: Layout, cached: bool, **options: Any) -> None:
+        signature = (lowering.StateType(layout), *[numba.int64] * 3), numba.int64
+        pipeline = options.pop("pipeline_class", Compiler)
+        self._compiled = CFunc(function, signature, {}, options, pipeline)
+        if cached:
+            keep_on_disk(self._compiled, function)
         collecting = gc.isenabled()
         gc.disable()  # scanning the compiler's many objects would add a tenth to its time
         try:
-            self._compiled = numba.cfunc(signature, **options)(function)
+            self._compiled.compile()
         except NumbaError as error:
             raise explain(error, layout) from error
         finally:
@@ -53,25 +61,23 @@ def compile_kernel(
     linked = _link(function, substitutes or {})
     # numba names a cache file after the function, so no two kernels ever share one.
     linked.__qualname__ += lowering.StateType(layout).name
-    return _cached(partial(Kernel, linked, layout))
+    return Kernel(linked, layout, cached=True, **OPTIONS)
 
 
 @cache
 def compile_function(function: Function) -> Function:
     """Likewise for a function of arrays and numbers, which Python calls. It allocates nothing."""
-    return _cached(partial(numba.njit, _link(function, {}), no_cfunc_wrapper=True))
+    linked = _link(function, {})
+    compiled = numba.njit(linked, no_cfunc_wrapper=True, **OPTIONS)
+    keep_on_disk(compiled, linked)
+    return compiled
 
 
 def _link(function: Function, substitutes: Mapping[Any, Any]) -> FunctionType:
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        raise UsageError("metaheur's kernels must be compiled; unset NUMBA_DISABLE_JIT")
     substitutes = {team.coordinates: lowering.coordinates, **substitutes}
     return Linker(_helper, substitutes, _version()).link(function)
-
-
-def _cached(build: Function) -> Any:
-    try:
-        return build(cache=True, **OPTIONS)
-    except (RuntimeError, OSError):  # there is nowhere to write a cache
-        return build(**OPTIONS)
 
 
 def _helper(function: FunctionType) -> FunctionType:

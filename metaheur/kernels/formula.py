@@ -135,5 +135,5 @@ class Jitted:
 
         kernels = vars(function).setdefault("_metaheur_kernels", {})  # gone when it is
         if dtype not in kernels:
-            kernels[dtype] = Kernel(score, _scoring_layout(dtype))
+            kernels[dtype] = Kernel(score, _scoring_layout(dtype), cached=False)
         return kernels[dtype]

@@ -1,7 +1,4 @@
-"""What numba needs to be taught: the `State` type, calls by address, and vector-friendly loops.
-
-This is the only module that reaches into numba's compiler.
-"""
+"""What numba needs to be taught: the `State` type, calls by address, and vector-friendly loops."""
 
 import hashlib
 from typing import Any

@@ -6,7 +6,10 @@ import sys
 from enum import IntEnum
 
 import numba
+import pytest
 
+import metaheur as mh
+from metaheur.kernels.compiler import compile_function
 from metaheur.kernels.linking import Linker
 
 SCRIPT = """
@@ -38,6 +41,16 @@ def test_a_kernel_is_compiled_once_and_again_when_a_helper_changes(tmp_path):
     assert run(tmp_path, 3, **cache) == [b"3.0", b"compiled"]
 
 
+def test_a_warm_start_does_not_load_the_compiler():
+    script = """
+import sys, metaheur as mh, benchmarks_funcs as bf
+mh.minimize(bf.get("sphere"), method="pso"), mh.minimize(sum, [mh.Integer(1, 99)] * 2, "pso")
+print("numba.np.linalg" in sys.modules)
+"""
+    answers = [subprocess.check_output([sys.executable, "-c", script]) for _ in range(2)]
+    assert answers[1].strip() == b"False"
+
+
 def test_an_edit_to_a_ufunc_or_an_enum_changes_the_name_in_the_cache():
     def name(factor, member):
         ufunc, kind = numba.vectorize(lambda x: factor * x), IntEnum("Kind", {"A": member})
@@ -45,6 +58,12 @@ def test_an_edit_to_a_ufunc_or_an_enum_changes_the_name_in_the_cache():
 
     assert name(2, 1) == name(2, 1)
     assert len({name(2, 1), name(3, 1), name(2, 5)}) == 3
+
+
+def test_a_disabled_compiler_is_named(monkeypatch):
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", 1)
+    with pytest.raises(mh.UsageError, match="NUMBA_DISABLE_JIT"):
+        compile_function(lambda x: x)
 
 
 def test_it_works_with_nowhere_to_write_a_cache(tmp_path):

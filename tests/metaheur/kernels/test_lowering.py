@@ -51,5 +51,7 @@ def test_a_loop_over_coordinates_runs_as_in_python(loop):
 def test_a_rule_has_no_scalar_tail():
     rule = mh.create("ao", [(0, 1)]).optimizer
     linked = compiler._link(cpu_kernels.run_hook, dict(rule._bindings()))
-    code = compiler.Kernel(linked, rule.s.layout, **compiler.OPTIONS)._compiled.inspect_llvm()
+    code = compiler.Kernel(
+        linked, rule.s.layout, False, **compiler.OPTIONS
+    )._compiled.inspect_llvm()
     assert "vector.body" in code and "middle.block" not in code
