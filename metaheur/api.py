@@ -157,7 +157,8 @@ def minimize(
     Ctrl-C ends the run and returns the best so far, with `reason` "interrupted".
     """
     for name in settings.keys() - _SETTINGS:
-        raise unknown("keyword", name, sorted({*_SETTINGS, *(minimize.__kwdefaults__ or ())}))
+        known = sorted({*_SETTINGS, *(minimize.__kwdefaults__ or ())})
+        raise unknown("keyword", name, known, _ELSEWHERE.get(name, ""))
     if not callable(fun):
         raise UsageError(f"the objective must be a function, not {fun!r}")
     if callback is not None and not callable(callback):
@@ -201,6 +202,11 @@ def maximize(fun: Callable[..., Any], *args: Any, **keywords: Any) -> Result:
 
 
 _SETTINGS = set(create.__kwdefaults__ or ())
+_ELSEWHERE = {  # what other libraries call our keywords
+    **dict.fromkeys(["maxiter", "max_iter", "maxfun", "n_trials"], "max_evals"),
+    **dict.fromkeys(["rng", "random_state"], "seed"),
+    **{"popsize": "population", "n_jobs": "workers", "timeout": "max_time"},
+}
 
 
 def _dtype(dtype: Any) -> np.dtype:

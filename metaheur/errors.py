@@ -10,10 +10,10 @@ class UsageError(ValueError):
     """A mistake in what the caller asked for. The command line prints it as one line."""
 
 
-def unknown(kind: str, name: object, known: Iterable[str]) -> UsageError:
-    """The error for a name that is not among `known`, with the nearest one as a hint."""
+def unknown(kind: str, name: object, known: Iterable[str], like: str = "") -> UsageError:
+    """The error for a name that is not among `known`. The nearest to it, or `like`, is a hint."""
     names = list(known)
-    close = difflib.get_close_matches(str(name).lower(), names, n=1)
+    close = difflib.get_close_matches(like or str(name).lower(), names, n=1)
     hint = f" (did you mean {close[0]!r}?)" if close else ""
     choices = f"choose from {', '.join(names)}" if names else "there are none"
     return UsageError(f"unknown {kind} {name!r}{hint}; {choices}")

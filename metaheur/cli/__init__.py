@@ -38,6 +38,9 @@ def main(argv: list[str] | None = None) -> int:
     except UsageError as error:
         print("metaheur:", *str(error).split(), file=sys.stderr)
         return 2
+    except MemoryError as error:
+        print(f"metaheur: out of memory. {error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -49,6 +49,7 @@ def never(x):
         ({"method": "de", "population": 3}, "at least 4"),
         ({"method": "pso", "population": 10**12}, "GiB of memory"),
         ({"max_eval": 10}, "did you mean 'max_evals'"),
+        ({"maxiter": 10}, "did you mean 'max_evals'"),
         ({"max_evals": 0}, "at least 1"),
         ({"max_evals": 10.5}, "whole number"),
         ({"max_time": -1}, "above 0"),
