@@ -4,8 +4,8 @@ import numpy as np
 
 
 class PythonProblem:
-    def __init__(self, fun, dim):
-        self.fun, self.dim = fun, dim
+    def __init__(self, fun, dim, integers=0):
+        self.fun, self.dim, self.integers = fun, dim, integers
 
     def fitness(self, x):
         return [self.fun(x)]
@@ -13,18 +13,70 @@ class PythonProblem:
     def get_bounds(self):
         return [-5.0] * self.dim, [5.0] * self.dim
 
+    def get_nix(self):
+        return self.integers
 
-def pygmo(method, objective, size, dim, generations):
+
+class ConstrainedProblem(PythonProblem):
+    def __init__(self, fun, constraint, dim):
+        super().__init__(fun, dim)
+        self.constraint = constraint
+
+    def fitness(self, x):
+        return [self.fun(x), self.constraint(x)]
+
+    def get_nic(self):
+        return 1
+
+
+class BatchProblem(PythonProblem):
+    def batch_fitness(self, x):
+        return self.fun(x.reshape(-1, self.dim))
+
+
+def pygmo(method, objective, size, dim, generations, constraint=None, integers=0):
     """With its own C++ function, if `objective` is a name."""
     import pygmo as pg
 
-    problem = PythonProblem(objective, dim) if callable(objective) else getattr(pg, objective)(dim)
-    kind = {"pso": pg.pso, "ga": pg.sga, "de": pg.de}[method]
+    if constraint:  # a penalty, which is quicker than its methods that take constraints
+        problem = pg.unconstrain(ConstrainedProblem(objective, constraint, dim), "kuri")
+    elif callable(objective):
+        problem = PythonProblem(objective, dim, integers)
+    else:
+        problem = getattr(pg, objective)(dim)
+    kind = {"pso": pg.pso, "ga": pg.sga, "de": pg.de, "gwo": pg.gwo}[method]
     never_stop = {"ftol": 0, "xtol": 0} if method == "de" else {}
 
     def run():
         algorithm = pg.algorithm(kind(gen=generations - 1, seed=0, **never_stop))
         return algorithm.evolve(pg.population(problem, size, seed=0)).problem.get_fevals()
+
+    return run
+
+
+def pygmo_batches(objective, size, dim, generations):
+    import pygmo as pg
+
+    def run():
+        method, batches = pg.pso_gen(generations - 1, seed=0), pg.bfe(pg.member_bfe())
+        method.set_bfe(batches)
+        first = pg.population(BatchProblem(objective, dim), size, b=batches, seed=0)
+        return pg.algorithm(method).evolve(first).problem.get_fevals()
+
+    return run
+
+
+def fcmaes(method, objective, size, dim, generations):
+    """Ask and tell, on its C++ classes."""
+    from fcmaes import cmaescpp, decpp
+    from scipy.optimize import Bounds
+
+    def run():
+        kind = decpp.DE_C if method == "de" else cmaescpp.ACMA_C
+        solver = kind(dim, Bounds([-5.0] * dim, [5.0] * dim), popsize=size)
+        for _ in range(generations):
+            solver.tell(objective(solver.ask()))
+        return size * generations
 
     return run
 
