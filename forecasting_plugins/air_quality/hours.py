@@ -23,7 +23,7 @@ class Hours:
         if _HOUR % step:
             raise UsageError(
                 f"an index needs daily values, or readings every hour or fraction of an hour; "
-                f"these come every {describe(step)}, so read them with step (--step) set to 24h"
+                f"these come every {describe(step)}, so read them with step (--step) set to 1d"
             )
         self._per_hour, counts = _HOUR // step, lasts - firsts + 1
         # From a station's slot to the steps since 1970 at which the reading's period began.

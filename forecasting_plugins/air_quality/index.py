@@ -68,7 +68,7 @@ def aqi(
     if hours and daily:
         keys = keys.iloc[hours.day_rows].assign(time=hours.dates).reset_index(drop=True)
     if not hours and frame.attrs.get("averaged"):
-        _doubt_means(found, rules)
+        _refuse_means(found, rules)
 
     sub_indices = {}
     for what, given in found.items():
@@ -155,12 +155,11 @@ def _hours(frame: pd.DataFrame, hour_ending: bool, daily: bool) -> Hours | None:
     return Hours(found, hour_ending, ahead[found.rows][found.spans()[0]])
 
 
-def _doubt_means(found: Concentrations, rules: Standard) -> None:
+def _refuse_means(found: Concentrations, rules: Standard) -> None:
     if peaks := [what for what in rules.daily_hours if None in found.get(what, ())]:
-        warnings.warn(
-            f"the index is too low where {' or '.join(peaks)} leads: it takes the day's highest "
-            "values, but step (--step) gave means; `aqi --daily` on the hours gives the true one",
-            stacklevel=3,
+        raise UsageError(
+            f"the index needs each day's highest {', '.join(peaks)}, but these are the days' "
+            "means; give hourly readings with no step (--step), and ask for daily (--daily)"
         )
 
 

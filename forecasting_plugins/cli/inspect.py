@@ -53,18 +53,19 @@ def run(args: argparse.Namespace) -> None:
             print(f"\n{title}", *(f"- {line}" for line in table.attrs[key]), sep="\n")
     _show("Stations", stations.rename_axis(None))
     _show("Variables, with the longest gap in time steps", readings)
-    _show_correlations(summary.correlations(table), target)
+    _show_correlations(table, target)
     if len(table) > summary.MOST_RANKED_ROWS:
         print(f"Spearman's are from a sample of {summary.MOST_RANKED_ROWS:,} rows.")
     _show("Means by season", summary.seasons(table))
 
 
-def _show_correlations(matrices: dict[str, pd.DataFrame], target: str | None) -> None:
-    names = list(matrices["Pearson"].columns)
+def _show_correlations(table: pd.DataFrame, target: str | None) -> None:
+    names = summary.varying(table)
     if len(names) < 2:
         return
     if target in names or len(names) > _WIDEST_MATRIX:
         target = target if target in names else names[0]
+        matrices = summary.correlations(table, target)
         columns = pd.DataFrame({title: matrix[target] for title, matrix in matrices.items()})
         columns = columns.drop(target).sort_values("Spearman", key=abs, ascending=False)
         _show(f"Correlations with {target} (choose another with --target)", columns, "z.2f")
@@ -72,7 +73,7 @@ def _show_correlations(matrices: dict[str, pd.DataFrame], target: str | None) ->
     # Numbered columns keep the matrix narrow, however long the names are.
     numbers = range(1, len(names) + 1)
     labels = [f"{number:2} {name}" for number, name in zip(numbers, names, strict=True)]
-    for title, matrix in matrices.items():
+    for title, matrix in summary.correlations(table).items():
         _show(f"{title} correlations", matrix.set_axis(labels).set_axis(numbers, axis=1), "z.2f")
 
 

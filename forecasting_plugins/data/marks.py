@@ -43,14 +43,14 @@ def observations(table: pd.DataFrame, warn: Callable[[str], None] | None = None)
     result = table.drop(columns=list(found))
     if all(name in found.values() for name in table.attrs.get("repaired", ()) if name in table):
         result.attrs.pop("repaired", None)
-    counts = []
+    counts = {}
     for mark, name in found.items():
         is_filled = (table[mark] > 0).to_numpy(dtype=bool, na_value=False)
         result[name] = result[name].mask(is_filled)
-        counts += [f"{name} ({is_filled.sum()})"] if is_filled.any() else []
+        counts |= {mark: f"{name} ({is_filled.sum()})"} if is_filled.any() else {}
     if warn and counts:
         warn(
-            f"took the values marked as filled as missing in {', '.join(counts)}; to use them as "
-            f"readings, delete their marks, such as the column {next(iter(found))!r}"
+            f"took the values marked as filled as missing in {', '.join(counts.values())}; to use "
+            f"them as readings, delete their marks, such as the column {next(iter(counts))!r}"
         )
     return result

@@ -8,8 +8,8 @@ from forecasting_plugins.data.names import pollutant, quantity, stem
 
 _CODE = re.compile(
     r"-?9{2,}(\.9+)?|-(200|111+|222+|555+|666+|777+|888+|999[0-8]|3276[78])|888+|32767|65535"
-    r"|-?[\d.]+e\+\d+"
 )
+_FILL_VALUE = 1e20  # and above, as in NetCDF
 # What can be measured, in any usual unit. An analyser near zero reads a little below it.
 _POSSIBLE = {
     "concentration": (-50, 1e6),
@@ -23,7 +23,7 @@ _POSSIBLE = {
 
 
 def kind_of(name: str) -> str | None:
-    """ "concentration", or a kind of weather."""
+    """The key of a column's physical range, such as "concentration" or "humidity"."""
     return "concentration" if pollutant(name) or stem(name) == "aqi" else quantity(name)
 
 
@@ -32,4 +32,5 @@ def possible(kind: str | None) -> tuple[float, float]:
 
 
 def is_code(value: float) -> bool:
-    return bool(_CODE.fullmatch(f"{value:.7g}" if abs(value) < 1e9 else f"{value:e}"))
+    digits = f"{value:.7g}" if abs(value) < 1e7 else f"{value:.0f}"  # float32 has -99.9000015
+    return abs(value) >= _FILL_VALUE or bool(_CODE.fullmatch(digits))

@@ -37,11 +37,23 @@ def readings(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def correlations(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Pearson's and Spearman's coefficients over all stations, for the variables that vary."""
-    values = table[[name for name in linear(table) if table[name].min() < table[name].max()]]
+def varying(table: pd.DataFrame) -> list[str]:
+    """The variables that can be correlated."""
+    return [name for name in linear(table) if table[name].min() < table[name].max()]
+
+
+def correlations(table: pd.DataFrame, target: str | None = None) -> dict[str, pd.DataFrame]:
+    """Pearson's and Spearman's coefficients over all stations: of all pairs, or with `target`."""
+    values = table[varying(table)]
     sample = values.sample(min(len(values), MOST_RANKED_ROWS), random_state=0)
-    return {"Pearson": values.corr(), "Spearman": sample.corr("spearman")}
+    found = {}
+    for title, rows in {"Pearson": values, "Spearman": sample}.items():
+        if target is None:
+            found[title] = rows.corr(title.lower())
+        else:
+            pairs = {name: rows[[target, name]].corr(title.lower()).iloc[0, 1] for name in rows}
+            found[title] = pd.DataFrame({target: pairs})
+    return found
 
 
 def seasons(table: pd.DataFrame) -> pd.DataFrame:

@@ -23,6 +23,8 @@ _OTHER = re.compile(
     r"|celsius|fahrenheit|kelvin|[hk]?pa|mb(?:ar)?|bar|millibars?|mm ?hg|in ?hg|[mck]?m|in|ft"
     r"|mph|kph|kmh|kts?|knots|ms-1|[km]?wh?|m?v|db ?a?|lux|ntu|[a-zμ#%]+\d?(?:/[a-z]+[\^*]*\d?)+"
 )
+# What becomes of µg/m³ in a file that has been taken for Latin-1 or GBK.
+_GARBLED = str.maketrans({"Â": "", "礸": "µg", "碌": "µ", "鲁": "³"})
 _BRACKETED = re.compile(r"(.*\S)[\s_]*[(\[（]([^()\[\]]*)[)\]）]")
 
 
@@ -57,6 +59,4 @@ def split_unit(header: str) -> tuple[str, str | None]:
 
 
 def _fold(text: str) -> str:
-    # What becomes of µg/m³ once a program has taken the file for another encoding.
-    text = text.replace("Â", "").replace("礸", "µg")
-    return unicodedata.normalize("NFKC", text).casefold()
+    return unicodedata.normalize("NFKC", text.translate(_GARBLED)).casefold()

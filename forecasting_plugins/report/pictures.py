@@ -54,7 +54,10 @@ def forecasts(by_horizon: dict[str, pd.DataFrame], level: float) -> Figure:
             ", around the highest reading": (start, start + length),
             ", at the end": (end - length, end),
         }
-    figure = Figure((_WIDTH, 0.7 + 2.2 * len(by_horizon)), layout="constrained")
+    # With one of these for each station, the margins are fixed: fitting them doubles the time.
+    height = 0.7 + 2.2 * len(by_horizon)
+    figure = Figure((_WIDTH, height))
+    figure.subplots_adjust(0.07, 0.55 / height, 0.985, 1 - 0.6 / height, wspace=0.16, hspace=0.25)
     grid = figure.subplots(len(by_horizon), len(windows), sharex="col", squeeze=False)
     for row, (ahead, frame) in zip(grid, by_horizon.items(), strict=True):
         for axes, (where, window) in zip(row, windows.items(), strict=True):
@@ -63,7 +66,7 @@ def forecasts(by_horizon: dict[str, pd.DataFrame], level: float) -> Figure:
     for axes, window in zip(grid[-1], windows.values(), strict=True):
         axes.set_xlabel(span(*window), fontsize=9)
     handles, labels = grid[0, 0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper right", ncols=4, frameon=False)
+    figure.legend(handles, labels, loc="upper right", ncols=4, frameon=False)
     return figure
 
 
@@ -97,4 +100,4 @@ def _series(axes: Axes, frame: pd.DataFrame, level: float) -> None:
 
 def _finish(axes: Axes, title: str) -> None:
     tidy(axes)
-    axes.set_title(title, loc="left", fontsize=11, parse_math=False)
+    axes.set_title(title, loc="left", y=1, fontsize=11, parse_math=False)  # `y` saves a search

@@ -4,13 +4,18 @@
     python tests/perf/air_quality.py [STATIONS...]
 
 Each station has four years of synthetic hours. For "daily values" the same rows come with no time.
-Times are the best of five. The packages get 2,000 rows, and their time is scaled up.
+The command is timed from a fresh process on a CSV file, beside this script doing it by hand.
+Times are the best of five, and of three for commands. The packages get 2,000 rows, and their
+time is scaled up.
 """
 
 import importlib.util
+import subprocess
 import sys
+import tempfile
 import timeit
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -72,8 +77,28 @@ def with_aqipy(rows):
     return [aqi_cn.get_aqi(**dict(zip(names, row, strict=True))) for row in rows]
 
 
-def best(function, *arguments, **options):
-    return 1000 * min(timeit.repeat(partial(function, *arguments, **options), number=1, repeat=5))
+def best(function, *arguments, repeat=5, **options):
+    return 1000 * min(
+        timeit.repeat(partial(function, *arguments, **options), number=1, repeat=repeat)
+    )
+
+
+def time_commands(table):
+    with tempfile.TemporaryDirectory() as folder:
+        given, out = f"{folder}/given.csv", f"{folder}/out.csv"
+        table.to_csv(given, index=False)
+        ours = [Path(sys.executable).with_name("metaheur"), "forecast", "aqi", given]
+        ours += ["--standard", "china-2012", "--out", out]
+        ours, theirs = (
+            best(subprocess.run, command, check=True, capture_output=True, repeat=3)
+            for command in (ours, [sys.executable, __file__, "by-hand", given, out])
+        )
+    print(f"  {'command':16} ours {ours:7.1f}  pandas {theirs:7.1f}")
+
+
+def by_hand(given, out):
+    table = pd.read_csv(given, parse_dates=["time"], engine="pyarrow")
+    table[["station", "time"]].join(with_pandas(table, "real time")).to_csv(out, index=False)
 
 
 def main(sizes):
@@ -99,7 +124,11 @@ def main(sizes):
                 )
         for standard in list(STANDARDS)[1:]:
             print(f"  {standard:16} ours {best(fp.aqi, table, standard):7.1f}")
+        if stations <= 12:
+            time_commands(table)
 
 
 if __name__ == "__main__":
+    if sys.argv[1:2] == ["by-hand"]:
+        sys.exit(by_hand(*sys.argv[2:]))
     main([int(size) for size in sys.argv[1:]] or [1, 12, 120])

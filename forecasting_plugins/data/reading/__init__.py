@@ -95,6 +95,7 @@ def _files(paths: PathLike | Iterable[PathLike], report: Report) -> list[Path]:
             ]:
                 report.warn(f"left out {first_few(others)} in {given}; name any that hold readings")
             problem = f"the folder {given} holds no CSV, TSV, Excel or Parquet file"
+            problem += f" (name those like {others[0]} one by one, or with a *)" if others else ""
         else:
             found = [path] if path.exists() else [Path(match) for match in glob.glob(str(path))]
             problem = f"there is no file {given}"

@@ -62,7 +62,8 @@ _ROLES = {
     "other": [
         ".*(?:latitude|longitude|easting|northing|经度|纬度)|lat|lon|lng|long|elevation|altitude|elev",
         ".*(?:obs(?:ervation)?(?:count|percent)|percentcomplete)|mdl|datacapture|coverage",
-        "notes?|comments?|remarks?|备注|timezone|tz|utcoffset|zip|postcode|id|code",
+        "(?:.*aqs)?(?:id|code)",
+        "notes?|comments?|remarks?|备注|timezone|tz|(?:utc|gmt)offset|zip|postcode",
     ],
 }
 _IDENTIFIER = re.compile(r".*(?:[\W_](?i:id|code)|[a-z](?:ID|Id|Code))")

@@ -65,6 +65,26 @@ def test_rounding_up_matches_exact_fractions(what, period):
     assert aqi(frame, "china-2012")["aqi"].tolist() == [slowly(value) for value in values]
 
 
+@pytest.mark.parametrize(
+    ("standard", "column", "low", "high", "bottom", "top", "spacing"),
+    [
+        ("india", "CO", "2", "10", 100, 200, "0.001"),
+        ("india", "PM2.5", "60", "90", 100, 200, "0.01"),
+        ("us-2024", "O3", "0.071", "0.085", 101, 150, "0.001"),
+        ("us-2024", "PM2.5", "225.5", "325.4", 301, 500, "0.1"),
+        ("us-2024", "CO", "4.5", "9.4", 51, 100, "0.1"),
+    ],
+)
+def test_rounding_half_up_matches_exact_fractions(
+    standard, column, low, high, bottom, top, spacing
+):
+    low, high, spacing = map(Fraction, (low, high, spacing))
+    values = [low + k * spacing for k in range(int((high - low) / spacing) + 1)]
+    exact = [bottom + (top - bottom) * (value - low) / (high - low) for value in values]
+    result = aqi(pd.DataFrame({column: map(float, values)}), standard)
+    assert result.iloc[:, -1].tolist() == [math.floor(index + Fraction(1, 2)) for index in exact]
+
+
 def test_index_category_and_primary_pollutants():
     assert one(DAY, "china-2012").tolist() == [92, "Good", "PM2.5, O3", 92, 90, 20, 57, 30, 92]
     assert one(DAY, "china-2026").tolist()[:5] == [108, "Lightly polluted", "PM2.5", 108, 104]

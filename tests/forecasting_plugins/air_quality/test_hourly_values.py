@@ -90,7 +90,17 @@ def test_an_hour_counts_once_it_is_over_and_has_45_minutes():
     np.testing.assert_array_equal(sub_index(frame, "china-2026"), [NAN] * 3 + [75] * 4 + [NAN])
 
 
-def test_nowcast_matches_its_definition():
+@pytest.mark.parametrize("window", [3, 8, 17, 24])
+def test_trailing_windows_match_pandas(window):
+    values = np.random.default_rng(0).uniform(-10, 40, 200)
+    values[values < 0] = NAN
+    rolling = pd.Series(values).rolling(window, min_periods=window - 2)
+    np.testing.assert_allclose(hours.mean(values, window, window - 2), rolling.mean())
+    np.testing.assert_array_equal(hours.highest(values, window, window - 2), rolling.max())
+
+
+def test_nowcast_matches_its_definition(monkeypatch):
+    monkeypatch.setattr(hours, "_BLOCK", 25)
     values = np.random.default_rng(0).uniform(15, 40, 60)
     values[[20, 31, 45]] = NAN
     for hour in range(11, 60):

@@ -55,6 +55,8 @@ def test_correlations_and_seasons():
     found = summary.correlations(table)
     assert found["Pearson"]["x"]["y"] == pytest.approx(np.corrcoef(table["x"], table["y"])[0, 1])
     assert found["Spearman"]["x"]["y"] == pytest.approx(1)
+    for title, matrix in summary.correlations(table, "y").items():
+        pd.testing.assert_frame_equal(matrix, found[title][["y"]])
     assert summary.seasons(table).loc["x"].to_dict() == {"Dec-Feb": 1.5, "Mar-May": 3, "Sep-Nov": 4}
 
 

@@ -32,6 +32,7 @@ def join(parts: list[Part], options: Options, report: Report) -> pd.DataFrame:
         "utc_offset": usual,
         "station_offsets": {s: hours for s, hours in offsets.items() if hours != usual},
         "hour_ending": all(part.hour_ending for part in parts),
+        "averaged": any(part.averaged for part in parts),
         "unnamed": sorted(set(names.values())),
     }
     if options.step:

@@ -25,6 +25,8 @@ def average(
     ahead = pd.to_timedelta(hours_ahead(table, attrs), unit="h")
     time = table["time"] + ahead - pd.Timedelta(microseconds=int(attrs["hour_ending"]))
     start = time.dt.floor(step)
+    if step >= pd.Timedelta(days=1):  # stations in other zones share the dates
+        attrs, ahead = attrs | {"station_offsets": {}}, pd.Timedelta(hours=attrs["utc_offset"])
     keys = [table["station"], (start - ahead + step * int(is_closing)).rename("time")]
     counts = start[~time.duplicated()].value_counts().sort_index()
     if counts.iloc[-1] < _WHOLE_PERIOD * counts.median():  # a forecast would start from it
@@ -38,7 +40,5 @@ def average(
             angle = np.radians(table[name])
             east, north = (f(angle).groupby(keys, observed=True).mean() for f in (np.sin, np.cos))
             means[name] = np.degrees(np.arctan2(east, north)).round(9) % 360
-    return means.reset_index(), attrs | {
-        "hour_ending": is_closing,
-        "averaged": len(means) < len(table),
-    }
+    averaged = attrs["averaged"] or len(means) < len(table)
+    return means.reset_index(), attrs | {"hour_ending": is_closing, "averaged": averaged}

@@ -16,16 +16,12 @@ from forecasting_plugins.data.reading.spelling import is_number, is_stamp
 from metaheur.errors import UsageError
 
 _SAMPLE_BYTES, _SAMPLE_LINES = 400_000, 40
+_BLANK = b",;| \t\r\n"
 
 
 def split_text(name: str, text: bytes) -> tuple[pa.Table, str, list[int]]:
     """The cells of UTF-8 text, their separator, and the lines with an unusual number of them."""
-    # Titles and footers can be long, so look at the middle of the file.
-    start = max(0, len(text) - _SAMPLE_BYTES) // 2
-    lines = list(filter(bytes.strip, text[start : start + _SAMPLE_BYTES].splitlines()))
-    start = max(0, len(lines) - _SAMPLE_LINES) // 2
-    sample = [line.decode(errors="ignore") for line in lines[start : start + _SAMPLE_LINES]]
-
+    sample = _sample(text)
     separator = _separator(sample)
     mark = re.escape(separator).encode()
     if separator == " ":
@@ -39,6 +35,16 @@ def split_text(name: str, text: bytes) -> tuple[pa.Table, str, list[int]]:
     if b'"' in text and text.count(b"\n") + (not text.endswith(b"\n")) > len(cells):
         _check_quotes(name, cells, separator, width)
     return cells, separator, ragged
+
+
+def _sample(text: bytes) -> list[str]:
+    """Lines from the middle, since titles and footers can be long."""
+    # A spreadsheet may save a million empty rows after the last reading.
+    end = len(text if text[-100:].strip(_BLANK) else text.rstrip(_BLANK))
+    start = max(0, end - _SAMPLE_BYTES) // 2
+    lines = [n for n in text[start : start + _SAMPLE_BYTES].splitlines() if n.strip(_BLANK)]
+    start = max(0, len(lines) - _SAMPLE_LINES) // 2
+    return [line.decode(errors="ignore") for line in lines[start : start + _SAMPLE_LINES]]
 
 
 def _split(line: str, separator: str) -> list[str]:

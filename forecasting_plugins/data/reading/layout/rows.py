@@ -81,10 +81,16 @@ def _rows(cells: pa.Table) -> list[Row]:
     return [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
 
 
+def _not_blank(sheet: Sheet, lines: np.ndarray) -> np.ndarray:
+    """The lines with a cell. A few blank ones may stay, as they do no harm."""
+    columns = sheet.cells.columns
+    if len(lines) <= _TOP_ROWS or not all(column.null_count for column in columns):
+        return lines
+    return lines[functools.reduce(pc.or_, map(pc.is_valid, columns)).to_numpy()[lines - 1]]
+
+
 def _filled_rows(sheet: Sheet, lines: np.ndarray) -> dict[int, Row]:
-    if len(lines) > _TOP_ROWS:
-        has_cell = functools.reduce(pc.or_, map(pc.is_valid, sheet.cells.columns))
-        lines = lines[has_cell.to_numpy()[lines - 1]]
+    lines = _not_blank(sheet, lines)
     if len(lines) > _MOST_UNDATED:
         raise UsageError(
             f"{sheet.label} has {len(lines):,} rows with no date that we know, such as line "
@@ -105,7 +111,8 @@ def _replace(sheet: Sheet, place: int, cells: pa.ChunkedArray) -> None:
 def _anchor(sheet: Sheet, options: Options) -> tuple[int, str] | None:
     """The column that dates the rows, and the pattern of its cells."""
     height, width = sheet.cells.shape
-    lines = np.arange(1, height + 1, max(1, height // 20))
+    lines = _not_blank(sheet, np.arange(1, height + 1))
+    lines = lines[:: max(1, len(lines) // 20)]
     sample = _rows(cells_at(sheet, lines).select(range(min(width, 100))))
     stamps = [sum(map(is_stamp, column)) for column in zip(*sample, strict=True)]
     if max(stamps, default=0) > sum(map(has_numbers, sample)) / 3:

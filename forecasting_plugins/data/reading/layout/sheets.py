@@ -10,7 +10,6 @@ from pathlib import Path
 import charset_normalizer
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet
 import python_calamine
 
 from forecasting_plugins.data import limits
@@ -84,7 +83,9 @@ def _as_utf8(path: Path, data: bytes, encoding: str | None, report: Report) -> b
 
 
 def _parquet(path: Path, data: bytes) -> Sheet:
-    size = pyarrow.parquet.read_metadata(pa.BufferReader(data))
+    from pyarrow import parquet  # slow to import
+
+    size = parquet.read_metadata(pa.BufferReader(data))
     limits.check(path.name, size.num_columns, limits.MAX_COLUMNS, "columns")
     limits.check(path.name, size.num_rows * size.num_columns, limits.MAX_VALUES, "values")
     frame = pd.read_parquet(pa.BufferReader(data))

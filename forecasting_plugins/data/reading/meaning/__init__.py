@@ -5,6 +5,7 @@
 and the variable. `flags` and `sentinels` blank what is no reading.
 """
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,6 +41,7 @@ class Part:
     unnamed: dict[str, Source]  # the marks that stand in for stations yet to be named
     is_utc: bool
     hour_ending: bool
+    averaged: bool  # the file calls its readings means
     offsets: dict[str, float]  # hours by which each station's standard time is ahead of "time"
 
 
@@ -58,11 +60,11 @@ def interpret(table: Columns, options: Options, report: Report) -> Part:
         raise UsageError(f"{table.label} has no column of numbers besides its times and labels")
     row_units = apply_flags(readings, table, variable is not None, report)
 
-    measured = [variable.categories()] if variable else []
+    measured = [long.variable_names(variable, table)] if variable else []
     slots = row_ids(table.origin, *measured, times.millis)
     if not options.station:
         chosen = stations.station_columns([c for c in labels if c is not variable], slots)
-    station, unnamed = stations.row_stations(chosen, table, options, report)
+    station, unnamed = stations.row_stations(chosen, measured, table, options, report)
     sheets = pd.Categorical([f"{s.path} {s.label}" for s in table.sources]).codes[table.origin]
     series = row_ids(sheets, station, *measured)
     keys = pd.DataFrame(
@@ -77,15 +79,17 @@ def interpret(table: Columns, options: Options, report: Report) -> Part:
     if not variable:
         frame, units = _wide(keys, readings, row_units, table, report)
     else:
+        report.note(f"each row is a reading of the variable in {variable.name!r}")
         is_by_station = len(readings) > 1 and not chosen and not options.station
         stated = next(iter(row_units.values()), None)
-        frame, units = long.widen(keys, variable, readings, stated, is_by_station, report)
+        frame, units = long.widen(keys, measured[0], readings, stated, is_by_station, report)
         if is_by_station:
             unnamed, offsets = {}, dict.fromkeys((c.name for c in readings), min(offsets.values()))
     frame = observations(frame, report.warn)
     blank_sentinels(frame, units, options.missing, report)
     is_utc = bool(np.all(times.is_utc)) or options.timezone is not None
-    return Part(table.label, frame, units, unnamed, is_utc, times.hour_ending, offsets)
+    averaged = bool(variable) and all(re.search("mean|average|avg", key(c.name)) for c in readings)
+    return Part(table.label, frame, units, unnamed, is_utc, times.hour_ending, averaged, offsets)
 
 
 def _may_hold_readings(column: Column, table: Columns) -> bool:

@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 
 from forecasting_plugins.data import limits
-from forecasting_plugins.data.names import pollutant, quantity
-from forecasting_plugins.data.reading.columns import Column, with_role
+from forecasting_plugins.data.names import key, pollutant, quantity
+from forecasting_plugins.data.reading.columns import Column, Columns, with_role
 from forecasting_plugins.data.reading.options import Report
 from forecasting_plugins.data.reading.repeats import distinct_rows, settle
 from forecasting_plugins.data.units import split_unit
+
+_EEA_CODES = {"1": "SO2", "5": "PM10", "7": "O3", "8": "NO2", "9": "NOx", "10": "CO", "38": "NO"}
+_EEA_CODES |= {"20": "C6H6", "6001": "PM2.5"}
 
 
 def variable_column(labels: list[Column], readings: list[Column]) -> Column | None:
@@ -25,6 +28,14 @@ def variable_column(labels: list[Column], readings: list[Column]) -> Column | No
         if is_short and np.mean([bool(quantity(text)) for text in column.texts]) >= 0.5:
             return column
     return None
+
+
+def variable_names(variable: Column, table: Columns) -> pd.Categorical:
+    """What each row measures, in the first of its spellings."""
+    texts = variable.texts.groupby(variable.folded).transform("first").replace("", "(no name)")
+    if any(key(column.name) == "samplingpoint" for column in table.all):
+        texts = texts.replace(_EEA_CODES)
+    return variable.categories(texts.mask(texts.isin(["station", "time"]), texts + " value"))
 
 
 def by_unit(
@@ -43,7 +54,7 @@ def by_unit(
 
 def widen(
     keys: pd.DataFrame,
-    variable: Column,
+    names: pd.Categorical,
     readings: dict[Column, np.ndarray],
     row_units: pd.Categorical | None,
     is_by_station: bool,
@@ -53,10 +64,7 @@ def widen(
 
     Several columns of readings are a station each if `is_by_station`, and else statistics.
     """
-    report.note(f"each row is a reading of the variable in {variable.name!r}")
-    texts = variable.texts.groupby(variable.folded).transform("first").replace("", "(no name)")
-    texts = texts.mask(texts.isin(["station", "time"]), texts + " value")
-    names, stated = by_unit(variable.categories(texts), row_units)
+    names, stated = by_unit(names, row_units)
     names = names.reorder_categories(sorted(names.categories))
     given = dict(keys.items()) | {"variable": names} | dict(enumerate(readings.values()))
     rows = settle(pd.DataFrame(given, copy=False), ["station", "time", "variable"], report)

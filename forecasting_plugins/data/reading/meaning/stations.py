@@ -67,16 +67,18 @@ def station_columns(labels: list[Column], slots: np.ndarray) -> list[Column]:
 
 
 def row_stations(
-    columns: list[Column], table: Columns, options: Options, report: Report
+    columns: list[Column],
+    measured: list[pd.Categorical],
+    table: Columns,
+    options: Options,
+    report: Report,
 ) -> tuple[pd.Categorical, dict[str, Source]]:
     """Each row's station, and the sources for which that is a mark until they are named."""
     if columns:
         return _joined_names(columns, table, report), {}
     given = ", ".join(options.station)
     if given:
-        own = {source.station for source in table.sources} - {""}
-        own = own or {text for c in with_role(table.all, "station")[:1] for text in c.texts}
-        if len(own - {""}) > 1:
+        if _names_several(measured, table):
             raise UsageError(
                 f"station (--station) names a column, and {table.label} has none named {given!r}; "
                 "to work on one of its stations, use stations (--only)"
@@ -87,6 +89,17 @@ def row_stations(
     }
     unnamed = {mark: s for s, mark in marks.items() if not given and not s.station}
     return pd.Categorical([marks[source] for source in table.sources]).take(table.origin), unnamed
+
+
+def _names_several(measured: list[pd.Categorical], table: Columns) -> bool:
+    """Whether the files name several stations. A sampling point for each variable is but one."""
+    if titles := {source.station for source in table.sources} - {""}:
+        return len(titles) > 1
+    for column in with_role(table.all, "station")[:1]:
+        pairs = distinct_rows(column.categories(), *measured)[0]
+        if not measured or len(pairs) > len(measured[0].categories):
+            return len(set(column.texts) - {""}) > 1
+    return False
 
 
 def _joined_names(columns: list[Column], table: Columns, report: Report) -> pd.Categorical:
@@ -100,7 +113,7 @@ def _joined_names(columns: list[Column], table: Columns, report: Report) -> pd.C
 
 
 def _names(column: Column, table: Columns, report: Report) -> pd.Categorical:
-    texts = column.texts.str.replace(r"\s+", " ", regex=True)
+    texts = column.texts.str.normalize("NFC").str.replace(r"\s+", " ", regex=True)
     texts = texts.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     # "Dongsi" and "DONGSI" are one place, spelt as it most often is.
     plain = texts.str.normalize("NFKC").str.casefold().str.rstrip(".").str.replace("’", "'")

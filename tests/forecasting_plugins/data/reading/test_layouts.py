@@ -30,6 +30,7 @@ SAME = {
     "commented header": "# exported today\n# " + CLEAN,
     "footers": CLEAN + "\n3 rows\n2024-02-01\nEnd\n",
     "blank rows": HEADER + ROWS.replace("\n", "\n\n,,\n \n"),
+    "many empty rows": CLEAN.replace(",", ";") + ";;\n" * 200_000,
     "repeated header": HEADER + ROWS.replace("\n", "\n" + HEADER, 1),
     "row of units": HEADER + "-,µg/m³,ppb\n" + ROWS,
     "row of groups": "When,Pollutants,\n" + CLEAN,

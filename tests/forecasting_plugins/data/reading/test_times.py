@@ -131,6 +131,7 @@ def test_a_midnight_written_as_24_closes_its_day(read):
     assert read(text).attrs["hour_ending"]
     days = read(text, step="1d")
     assert (times(days)[0], values(days)) == ("2024-01-13 00:00", {"NO2": [0.5, 2]})
+    assert not days.attrs["hour_ending"]
 
 
 @pytest.mark.parametrize(

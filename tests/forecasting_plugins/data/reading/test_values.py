@@ -80,6 +80,7 @@ def test_impossible_values_are_blanked_and_reported(read, name, readings, sentin
         ("CO", [300, 7000, 9999]),
         ("RH", [40, 99, 99.9]),
         ("flow", [-200, -150, 300]),
+        ("visits", [12_000_000, 13_500_000, 2e12]),
         ("temperature", [700, 800, 900, 999]),
     ],
 )
@@ -139,8 +140,8 @@ def test_nitric_oxide_is_not_a_row_number(read):
 
 
 def test_units_survive_a_wrong_decoding_elsewhere(read):
-    table = read(hourly("CO (Âµg/mÂ³),NO2 (?g/m3)", ["300,20", "400,30"]))
-    assert list(table.attrs["units"].values()) == ["µg/m³", "µg/m³"]
+    table = read(hourly("CO (Âµg/mÂ³),NO2 (?g/m3),O3 (碌g/m鲁)", ["300,20,1", "400,30,2"]))
+    assert list(table.attrs["units"].values()) == ["µg/m³"] * 3
 
 
 def test_a_column_mostly_below_its_detection_limit_is_still_a_variable(read):
