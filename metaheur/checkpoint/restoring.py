@@ -114,11 +114,8 @@ class _Reader:
     def _named(self, nodes: dict[str, Any]) -> dict[str, Any]:
         return {name: self.load(node) for name, node in nodes.items()}
 
-    def _items(self, items: Any) -> list[Any]:
-        if isinstance(items, list):
-            return [self.load(item) for item in items]
-        packed = self._array(*items["packed"])
-        return packed.tolist() if packed.ndim == 1 else list(zip(*packed.T.tolist(), strict=True))
+    def _items(self, nodes: list[Any]) -> list[Any]:
+        return [self.load(node) for node in nodes]
 
     def _helper(self, name: str) -> Any:
         if name not in self.helpers:

@@ -6,7 +6,6 @@ and arrays that share memory, still do after a restore.
 """
 
 from collections import OrderedDict, defaultdict, deque
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,6 @@ from metaheur.search import Search
 
 ATOMS = frozenset({type(None), bool, int, float, str})
 FACTORIES = {kind.__name__: kind for kind in (bool, dict, float, int, list, set)}
-MANY = 16  # items of one shape, from which they are packed as an array
 
 
 def store(search: Search) -> tuple[Any, list[Any], list[str]]:
@@ -121,15 +119,7 @@ class _Writer:
             raise _Unstorable(name)
         return name
 
-    def _items(self, values: Any) -> Any:
-        """A list of stored items. The table of repeats is too long for that, and is packed."""
-        values = list(values)  # each pass over an OrderedDict looks up every key
-        kinds = set(map(type, values)) if len(values) >= MANY else ()
-        if kinds in ({bytes}, {tuple}) and len(lengths := set(map(len, values))) == 1:
-            if kinds == {bytes} and lengths != {0}:
-                return {"packed": self._array(np.frombuffer(b"".join(values), f"V{min(lengths)}"))}
-            if set(map(type, flat := list(chain.from_iterable(values)))) == {float}:
-                return {"packed": self._array(np.array(flat).reshape(len(values), -1))}
+    def _items(self, values: Any) -> list[Any]:
         return [self.store(value) for value in values]
 
     def _array(self, array: np.ndarray) -> list[Any]:

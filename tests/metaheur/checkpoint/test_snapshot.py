@@ -89,9 +89,7 @@ def test_plain_values_come_back(value):
         {3, 4},
         slice(1, None),
         Pair(1, [2]),
-        OrderedDict((bytes([n, 0]), (n / 7, -0.0)) for n in range(40)),
-        [(1.0, n) for n in range(40)],
-        [()] * 40,
+        OrderedDict({b"a": (1 / 7, -0.0), b"": ()}),
     ],
     ids=lambda value: type(value).__name__,
 )
