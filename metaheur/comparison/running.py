@@ -5,7 +5,6 @@ start only once the runs so far show that they will pay.
 """
 
 import os
-import pickle
 import signal
 import threading
 import time
@@ -15,13 +14,13 @@ from concurrent.futures import FIRST_COMPLETED, wait
 from functools import cache
 from typing import Any
 
-import cloudpickle
 import loky
 import psutil
 
 from metaheur.comparison.entries import NamedProblem
 from metaheur.comparison.plan import Job, Plan, Record
 from metaheur.errors import UsageError
+from metaheur.workers.batch import pack, unpack
 from metaheur.workers.processes import THREAD_VARIABLES
 
 TRIAL_SECONDS = 0.3  # of runs in this process, from which the rest is estimated
@@ -35,14 +34,7 @@ def run_jobs(plan: Plan, jobs: list[Job], workers: int | None, keep: Keep) -> No
     """Hand each run to `keep` as it ends."""
     left = deque(jobs)
     if workers is not None and workers > 1 and left:
-        try:
-            packed = cloudpickle.dumps(plan)
-        except Exception as error:
-            raise UsageError(
-                f"a problem or a method cannot be sent to another process ({error}); make locks, "
-                "files and connections inside the objective, or use one worker"
-            ) from None
-        return _on_processes(packed, left, workers, keep)
+        return _on_processes(pack(plan, "a problem or a method", "1"), left, workers, keep)
 
     # A user's objective may not be safe to run twice at once, so only they can ask for that.
     problems = plan.blocks["main"].problems.values()
@@ -61,8 +53,8 @@ def run_jobs(plan: Plan, jobs: list[Job], workers: int | None, keep: Keep) -> No
 
 def _pack_if_possible(plan: Plan) -> bytes:
     try:
-        return cloudpickle.dumps(plan)
-    except Exception:
+        return pack(plan)
+    except UsageError:
         return b""
 
 
@@ -116,7 +108,7 @@ def _exit_after(parent: int) -> None:
 
 @cache
 def _plan() -> Plan:
-    return pickle.loads(_packed_plan)
+    return unpack(_packed_plan, "a problem or a method")
 
 
 def _run_batch(jobs: list[Job]) -> list[Record]:

@@ -50,14 +50,14 @@ def swarm(fun: Any, result: Result, path: Destination = None, bounds: Any = None
         if len(levels) > 1:
             shades = [str(grey) for grey in np.linspace(1, 0.55, len(levels) - 1)]
             axes.contourf(x, y, scores, levels, colors=shades)
-        trail = [first[score] for score in best[: generation + 1] if score in first]
+        trail = [first[score] for score in dict.fromkeys(best[: generation + 1]) if score in first]
         axes.plot(*np.reshape(trail, (-1, 2)).T, ".-", color=style(1)["color"], label="best so far")
         members = points[ends[generation] : ends[generation + 1]]
         axes.scatter(*members.T, 14, style(0)["color"], zorder=3, label="candidates")
         if (optimum := getattr(fun, "optimum_x", None)) is not None:
             axes.plot(*optimum, "k+", markersize=14, zorder=4, label="optimum")
         axes.set(xlim=(x.min(), x.max()), ylim=(y.min(), y.max()))
-        axes.set_title(f"generation {generation + 1}", size=10)
+        axes.set_title(f"after {ends[generation + 1]:,} evaluations", size=10)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return finish(figure, path)
 

@@ -106,6 +106,7 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             X,
             skip_check_array=hasattr(X, "iloc"),  # the estimator may need the columns' types
             accept_sparse="csr",
+            order="F",  # from which columns are taken three times as fast
             ensure_all_finite=not tags.input_tags.allow_nan,
         )
         if y is None and tags.target_tags.required:

@@ -69,23 +69,27 @@ def score(
     return outcome
 
 
-def pack(value: Any, what: str = "the objective") -> bytes:
-    """Lambdas and what a script or a notebook defines go by value."""
+def pack(value: Any, what: str = "the objective", workers: str = "a ThreadPoolExecutor") -> bytes:
+    """Lambdas and what a script or a notebook defines go by value. `workers` need no copy."""
     try:
         return cloudpickle.dumps(value)
+    except MemoryError:
+        raise UsageError(f"there is too little memory to copy {what} for the workers") from None
     except Exception as error:
         raise UsageError(
             f"{what} cannot be sent to another process ({error}); make locks, files and "
-            "connections inside the objective, or pass a ThreadPoolExecutor as workers"
+            f"connections inside the objective, or pass {workers} as workers"
         ) from None
 
 
 def unpack(packed: bytes, what: str = "the objective") -> Any:
     try:
         return pickle.loads(packed)
+    except MemoryError:
+        raise UsageError(f"a worker has too little memory for its copy of {what}") from None
     except Exception as error:
         raise UsageError(
-            f"a worker cannot load {what} ({type(error).__name__}: {error}); "
+            f"a worker cannot load {what} ({summary(error)}); "
             "each worker must be able to import the modules that it uses"
         ) from None
 

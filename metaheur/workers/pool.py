@@ -41,7 +41,8 @@ class Pool:
             width = self.workers.width()
             # Each worker has a second batch queued, so that it never waits for this thread.
             while waiting and len(self.running) < 2 * width:
-                rows, size = waiting.popleft(), self._size(len(candidates), width)
+                rows = waiting.popleft()
+                size = self._size(len(candidates), len(rows), width)
                 if rows[size:]:
                     waiting.appendleft(rows[size:])
                 rows = rows[:size]
@@ -59,12 +60,12 @@ class Pool:
         self.workers.close(list(self.running))
         self.running.clear()
 
-    def _size(self, count: int, width: int) -> int:
+    def _size(self, count: int, left: int, width: int) -> int:
         share = math.ceil(count / width)
-        if self.objective.vectorized:
-            return share
         most = min(max(1, int(BATCH_SECONDS / (self.seconds + 1e-9))), MOST_BATCH)
-        return math.ceil(share / math.ceil(share / most))  # equal batches end together
+        if self.objective.vectorized or share <= most:
+            return share
+        return min(most, math.ceil(left / width))  # smaller at the end, so that all end together
 
     def _settle(self, rows: range, outcome: Outcome, waiting: deque[range]) -> Scored:
         """What to tell the run loop. Rows that are left go back to `waiting`."""

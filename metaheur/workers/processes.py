@@ -34,12 +34,8 @@ class Crew:
     def __init__(
         self, objective: bytes, vectorized: bool, timeout: float | None, env: dict[str, str]
     ) -> None:
-        self.objective, self.vectorized, self.timeout, self.env = (
-            objective,
-            vectorized,
-            timeout,
-            env,
-        )
+        self.objective, self.vectorized = objective, vectorized
+        self.timeout, self.env = timeout, env
         self.idle: list[Process] = []
         self.busy: set[Process] = set()
         self.lock = threading.Lock()

@@ -50,6 +50,20 @@ def test_cheap_evaluations_are_batched_and_costly_ones_are_not():
     assert costly.jobs == 14
 
 
+def test_the_last_batches_are_smaller_so_that_no_worker_is_left_idle():
+    sizes = []
+
+    class Timed(Inline):
+        def submit(self, function, job):
+            sizes.append(len(job.batch[0]))
+            future = super().submit(function, job)
+            future.result().seconds = 0.012 * sizes[-1]
+            return future
+
+    mh.minimize(sphere, workers=Timed(), **RUN | {"population": 20, "max_evals": 40})
+    assert sizes[-7:] == [4, 4, 4, 4, 2, 1, 1]
+
+
 def test_a_batch_that_proves_costly_is_dealt_out_again():
     calls, inline = [], Inline()
 
