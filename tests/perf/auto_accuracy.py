@@ -4,15 +4,18 @@
 
 One backtest a process, so that the peak memory is its own. `--develop` leaves the test span unread
 and scores the end of the fitting span instead: use that to try a change. The rival needs Optuna.
+The task `short` backtests the default model on windows of two to six weeks, outside the test spans.
 """
 
 import argparse
+import contextlib
 import json
 import resource
 import time
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 from replication import POLLUTANTS, read
 
 import forecasting_plugins as fp
@@ -114,14 +117,39 @@ def run(task, search, max_time, seed, develop):
     }
 
 
+def short(seed, count=200):
+    """Skill over persistence on one or three stations, in Beijing, in Delhi and on made-up data."""
+    rng, skills = np.random.default_rng(seed), []
+    beijing, delhi = (
+        t[t["time"] < first_tested(t, 0.3)] for t in map(read, ["PRSA", "AshokVihar"])
+    )
+    for number in range(count):
+        steps, stations = rng.choice([336, 504, 720, 1000]), rng.choice([1, 1, 3])
+        table = [beijing, delhi, beijing, fp.synthetic_table(stations, steps, number)][number % 4]
+        times, names = np.unique(table["time"]), rng.permutation(list(table["station"].unique()))
+        window = times[rng.integers(len(times) - steps + 1) :][[0, steps - 1]]
+        table = table[table["time"].between(*window) & table["station"].isin(names[:stations])]
+        target = str(rng.choice(["PM2.5", "PM2.5", "NO2", "SO2"]))
+        with contextlib.suppress(mh.UsageError):  # a window that is mostly a gap
+            scores = fp.backtest(fp.Forecaster(target=target, horizons=[1, 6, 24]), table).scores
+            skills.append(scores[scores["model"] == "auto"].set_index("horizon")["skill"])
+    skills = pd.DataFrame(skills)
+    print(f"{len(skills)} windows\n{skills.agg(['mean', 'min']).round(3)}")
+    print("below -0.05:", (skills < -0.05).sum().tolist())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("task", choices=TASKS)
+    parser.add_argument("task", choices=[*TASKS, "short"])
     parser.add_argument("--search", choices=SEARCHES, default="surrogate")
     parser.add_argument("--max-time", type=float, default=600)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--develop", action="store_true")
-    print(json.dumps(run(**vars(parser.parse_args())), ensure_ascii=False))
+    args = parser.parse_args()
+    if args.task == "short":
+        short(args.seed)
+    else:
+        print(json.dumps(run(**vars(args)), ensure_ascii=False))
 
 
 if __name__ == "__main__":

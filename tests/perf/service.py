@@ -11,6 +11,8 @@ import resource
 import subprocess
 import sys
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -51,7 +53,9 @@ def main():
         began, used = time.perf_counter(), cpu_seconds()
         subprocess.run([*command, folder, file], check=True, capture_output=True)
         wall, cpu = time.perf_counter() - began, cpu_seconds() - used
-        print(f"{name:18} {wall:5.2f} s, {cpu:5.2f} s of CPU", flush=True)
+        model, table = fp.load(folder), fp.read_table(file)
+        warm = min(timeit.repeat(partial(model.predict, table), number=1, repeat=2))
+        print(f"{name:18} {wall:5.2f} s, {cpu:5.2f} s of CPU; {warm:5.3f} s in a running program")
 
 
 if __name__ == "__main__":
