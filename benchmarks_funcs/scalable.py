@@ -46,7 +46,7 @@ def schwefel_2_22(z: ndarray, c: ndarray) -> float:  # F2
         multiplied *= abs(z[j])
     multiplied = product(multiplied)
     # In many dimensions a part of the product may overflow while another is 0.
-    return total(added) + (0.0 if math.isnan(multiplied) and not math.isnan(added) else multiplied)
+    return total(added) + (0.0 if math.isnan(multiplied) else multiplied)
 
 
 @entry(100)

@@ -22,7 +22,8 @@ class Constraints:
 
     def __init__(self, listed: Sequence[Any], own: Sequence[Callable[[Any], Any]] = ()) -> None:
         self.functions = [item for item in listed if callable(item)]
-        self.ranges = [*own, *(_Range(item) for item in listed if not callable(item))]
+        self.ranges: list[Callable[[Any], Any]] = [*own]
+        self.ranges += [_Range(item) for item in listed if not callable(item)]
         self.all = self.functions + self.ranges
 
     def violation(self, x: Any) -> float:

@@ -1,6 +1,7 @@
 """An objective that brings its own space."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from importlib import metadata
 from typing import Any
 
@@ -44,6 +45,7 @@ class Problem:
         return self.formula(x) if x.ndim == 2 else float(self.formula(x[None])[0])
 
 
+@cache
 def collections() -> list[Any]:
     """Installed collections of problems. Each has `names()` and `get(name, dim=, instance=)`.
 

@@ -77,6 +77,11 @@ def _on_processes(packed: bytes, left: deque[Job], workers: int, keep: Keep) -> 
                 for job, record in zip(batch, records, strict=False):
                     keep(job, record)
                 left.extendleft(reversed(batch[len(records) :]))
+    except loky.BrokenProcessPool as error:
+        raise UsageError(
+            "a worker process died, for lack of memory or by a crash in a problem or a method; "
+            "to see which, run again with one worker"
+        ) from error
     finally:
         pool.shutdown(kill_workers=True)
 

@@ -230,7 +230,6 @@ class _Scope:
         if key(function) in _REDUCTIONS:
             kind = operators.widened(values.number(value))
             joined = Data(_APART.sub("", cast(value, kind).code), kind)
-            self.apart -= set(re.findall(r"\w+", joined.code))  # its author knows that it is a part
             return value if alone else invoke(f"team_{function.__name__}", kind, joined)
         if alone:
             return Constant(_Counting(_range(value)))

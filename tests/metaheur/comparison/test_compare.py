@@ -142,3 +142,8 @@ def never(x):
 def test_mistakes(methods, problems, settings, message):
     with pytest.raises(mh.UsageError, match=message):
         mh.compare(methods, problems, **SMALL | settings)
+
+
+def test_a_worker_that_dies_is_named():
+    with pytest.raises(mh.UsageError, match="worker process died"):
+        mh.compare(["pso"], {"exits": (lambda x: os._exit(1), BOX)}, workers=2, **SMALL)

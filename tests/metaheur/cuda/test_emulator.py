@@ -1,11 +1,19 @@
 """The emulator catches the mistakes that it is there to catch."""
 
+import re
+
 import numpy as np
 import pytest
 
 from metaheur.kernels import coordinates, total
 from tests.metaheur.cuda.checks import assert_matches_cpu, start
 from tests.metaheur.cuda.problems import of_function
+
+
+@pytest.fixture
+def unguarded(monkeypatch):
+    """The translator would refuse these mistakes before the emulator met them."""
+    monkeypatch.setattr("metaheur.kernels.cuda.translate._APART", re.compile("(?!)"))
 
 
 def run(function):
@@ -17,7 +25,7 @@ def test_an_index_out_of_range(emulator):
         run(lambda x, data, work: x[len(x)])
 
 
-def test_threads_that_part_ways(emulator):
+def test_threads_that_part_ways(emulator, unguarded):
     def parting(x, data, work):
         last = 0
         for j in coordinates(len(x)):
@@ -28,7 +36,7 @@ def test_threads_that_part_ways(emulator):
         run(parting)
 
 
-def test_a_sum_without_total(emulator):
+def test_a_sum_without_total(emulator, unguarded):
     def forgetful(x, data, work):
         partial = 0.0
         for j in coordinates(len(x)):
