@@ -68,7 +68,7 @@ def compile_kernel(
 def compile_function(function: Function) -> Function:
     """Likewise for a function of arrays and numbers, which Python calls. It allocates nothing."""
     linked = _link(function, {})
-    compiled = numba.njit(linked, **OPTIONS | {"no_cfunc_wrapper": True})
+    compiled = numba.njit(linked, no_cfunc_wrapper=True, **OPTIONS)  # type: ignore[call-overload]
     keep_on_disk(compiled, linked)
     return compiled
 
