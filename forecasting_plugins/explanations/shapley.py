@@ -13,7 +13,7 @@ import pandas as pd
 import shap
 from sklearn.ensemble import RandomForestRegressor
 
-from forecasting_plugins import metrics
+from forecasting_plugins import limits, metrics
 from forecasting_plugins.data import fill
 from forecasting_plugins.features import channels
 from forecasting_plugins.features.channels import Channels
@@ -39,6 +39,7 @@ class Explanation:
     r2: float  # of the forest against the forecaster, on origins that it did not learn from
 
 
+@limits.within_memory()
 def explain(
     model: Forecaster,
     table: pd.DataFrame,
@@ -118,9 +119,10 @@ def _inputs(model: Forecaster, series: Series, origins: Origins) -> tuple[Window
         return own.views(state, series.panel, origins)[0], own.make_up(state)
     # Any other model is imitated from the recent readings of the variables that it reads.
     options = channels.OPTIONS | {"inputs": model.fitted.variables}
-    # Only the scales are fitted, so a table too short for the model's horizons will do.
-    split = replace(series, horizons=(1,)).split(len(series.panel), math.inf)
-    encoder = Channels.fit(split, options)
+    # Only scales are fitted, which a forest hardly minds, so one station and horizon will do.
+    readings = np.count_nonzero(~np.isnan(series.panel[series.target][series.stations]), axis=1)
+    one = replace(series, stations=series.stations[[readings.argmax()]], horizons=(1,))
+    encoder = Channels.fit(one.split(len(series.panel), math.inf), options)
     return encoder.windows(series.panel, origins), encoder.make_up()
 
 

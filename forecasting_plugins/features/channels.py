@@ -75,10 +75,11 @@ class Channels:
     def windows(self, panel: Panel, origins: Origins, earlier: int = 0) -> Windows:
         """The window at each origin. The values begin `earlier` steps sooner, for a filter."""
         windows = self._unscaled(panel, origins, earlier)
-        for values in windows.values:
-            scaled = self.scaler.transform(values)
-            values[:] = np.arcsinh(scaled) if self.full else scaled  # draws in wild readings
-        return windows
+        values = np.empty(windows.values.shape, np.float32)  # each step's channels side by side
+        for own, unscaled in zip(values, windows.values, strict=True):
+            scaled = self.scaler.transform(unscaled)
+            own[:] = np.arcsinh(scaled) if self.full else scaled  # draws in wild readings
+        return windows.of(values)
 
     def baseline(self, panel: Panel, origins: Origins) -> tuple[np.ndarray, np.ndarray]:
         """What an outcome is measured from, and in what unit, as one column each.
@@ -113,7 +114,7 @@ class Channels:
         for channel in np.flatnonzero(self.drifting):
             levels[..., channel] -= filtered(levels[..., channel], np.full(_RECENT, 1 / _RECENT), 1)
         values = np.concatenate([levels, *changes, context], axis=2)
-        return Windows.over(np.ascontiguousarray(values), series, origins.step - first, self.window)
+        return Windows.over(values, series, origins.step - first, self.window)
 
     def to_state(self) -> dict[str, Any]:
         return asdict(self)

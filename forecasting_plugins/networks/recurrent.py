@@ -142,7 +142,7 @@ class Recipe:
         """How many a batch holds, which is what its memory grows with."""
         return min(self.batch_size, len(windows)) * _values(vars(self), windows)
 
-    @training.within_memory()
+    @training.memory_guard()
     def train(
         self, examples: Sequences, held_out: Sequences, seed: int, device: str = "cpu", **run: Any
     ) -> tuple[Trained, float]:
@@ -168,7 +168,7 @@ class Recipe:
 OPTIONS = {field.name: field.default for field in fields(Recipe) if field.name != "kind"}
 
 
-@training.within_memory()
+@training.memory_guard()
 def outputs(trained: Trained, windows: Windows) -> np.ndarray:
     """A trained network's outputs, computed on the CPU wherever it was trained."""
     network = _built(trained["shape"], seed=0)

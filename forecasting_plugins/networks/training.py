@@ -175,7 +175,7 @@ def seeded(seed: int) -> Iterator[None]:
 
 
 @contextmanager
-def within_memory() -> Iterator[None]:
+def memory_guard() -> Iterator[None]:
     """Name the remedy if the machine's memory, or a limit such as `ulimit -v`, is reached."""
     try:
         yield

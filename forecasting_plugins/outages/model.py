@@ -14,7 +14,7 @@ from forecasting_plugins.data.frames import tidy
 from forecasting_plugins.data.names import quantity
 from forecasting_plugins.data.repair import by_row
 from forecasting_plugins.forecaster import Forecaster
-from forecasting_plugins.limits import MOST_STATIONS
+from forecasting_plugins.limits import MOST_STATIONS, within_memory
 from forecasting_plugins.outages import learners
 from forecasting_plugins.outages.estimator import Estimator, PaperEstimator
 from forecasting_plugins.outages.fitted import FittedStations
@@ -101,6 +101,7 @@ class OutageModel:
         """Each station's neighbours and their correlations with it, the nearest first."""
         return self.fitted.neighbours
 
+    @within_memory()
     def fit(self, table: pd.DataFrame) -> Self:
         """Learn each station from the times at which it was read. Filled values are not used."""
         self._fitted = self.fit_panel(*self.prepare(table))
@@ -128,6 +129,7 @@ class OutageModel:
             neighbours, estimators, lowest,
         )  # fmt: skip
 
+    @within_memory()
     def fill(self, table: pd.DataFrame) -> pd.DataFrame:
         """A copy of the table with the stations' gaps estimated, up to the table's last time.
 
@@ -217,7 +219,7 @@ class OutageModel:
         if lonely and (self.stations or not chosen):
             raise UsageError(f"{problem}; give a longer history or nearer stations, or {remedy}")
         if lonely:
-            warnings.warn(f"{problem}, which will not be estimated", stacklevel=4)
+            warnings.warn(f"{problem}, which will not be estimated", stacklevel=5)
         return chosen
 
 

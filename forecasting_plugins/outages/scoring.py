@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from forecasting_plugins import checks, metrics
+from forecasting_plugins import checks, limits, metrics
 from forecasting_plugins.data import fill
 from forecasting_plugins.outages.fitted import FittedStations
 from forecasting_plugins.outages.inputs import first_reading
@@ -18,6 +18,7 @@ from metaheur.errors import UsageError
 _AVERAGED = 4
 
 
+@limits.within_memory()
 def backtest_outage(
     model: OutageModel,
     table: pd.DataFrame,
@@ -49,7 +50,7 @@ def backtest_outage(
         is_scored = ~np.isnan(observed) & ~np.isnan(guesses[model.method])
         if missed := np.count_nonzero(~np.isnan(observed) & ~is_scored):
             message = f"{missed} readings at {station} are not scored, as no neighbour had one"
-            warnings.warn(message, stacklevel=2)
+            warnings.warn(message, stacklevel=3)
         if is_scored.any():
             observed, last = observed[is_scored], guesses["persistence"][is_scored]
             rows += [

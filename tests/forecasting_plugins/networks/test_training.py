@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from forecasting_plugins.networks.epochs import best_epoch
-from forecasting_plugins.networks.training import Examples, predict, seeded, train, within_memory
+from forecasting_plugins.networks.training import Examples, memory_guard, predict, seeded, train
 from metaheur.errors import UsageError
 
 with seeded(0):
@@ -84,9 +84,9 @@ def test_threads_do_not_share_their_random_numbers():
 
 
 def test_a_lack_of_memory_is_named_and_other_errors_are_not():
-    with pytest.raises(UsageError, match="does not fit in memory"), within_memory():
+    with pytest.raises(UsageError, match="does not fit in memory"), memory_guard():
         torch.empty(2**58)
-    with pytest.raises(RuntimeError, match="shapes"), within_memory():
+    with pytest.raises(RuntimeError, match="shapes"), memory_guard():
         X @ X
 
 
