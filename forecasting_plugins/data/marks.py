@@ -43,7 +43,7 @@ def observations(table: pd.DataFrame, warn: Callable[[str], None] | None = None)
     result = table.drop(columns=list(found))
     if all(name in found.values() for name in table.attrs.get("repaired", ()) if name in table):
         result.attrs.pop("repaired", None)
-    counts = {}
+    counts: dict[str, str] = {}
     for mark, name in found.items():
         is_filled = (table[mark] > 0).to_numpy(dtype=bool, na_value=False)
         result[name] = result[name].mask(is_filled)

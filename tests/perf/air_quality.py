@@ -37,7 +37,7 @@ def with_pandas(table, kind):
         return np.ceil(np.interp(values, nodes, INDICES[: len(nodes)]))
 
     def running(names, hours, least):
-        means = table.groupby("station")[names].rolling(hours, min_periods=least).mean()
+        means = table.groupby("station", sort=False)[names].rolling(hours, min_periods=least).mean()
         return means.droplevel(0)
 
     if kind == "daily values":
@@ -110,7 +110,7 @@ def main(sizes):
         for kind in ("real time", "days from hours", "daily values"):
             frame = table[POLLUTANTS] if kind == "daily values" else table
             ours = partial(fp.aqi, frame, "china-2012", daily=kind == "days from hours")
-            differ = np.abs(ours()["aqi"].to_numpy() - with_pandas(frame, kind)["aqi"].sort_index())
+            differ = np.abs(ours()["aqi"].to_numpy() - with_pandas(frame, kind)["aqi"])
             print(
                 f"  {kind:16} ours {best(ours):7.1f}  pandas {best(with_pandas, frame, kind):7.1f}"
                 f"  same index in {np.mean(differ == 0):.2%}"

@@ -15,6 +15,8 @@ def row_ids(*keys: np.ndarray | pd.Categorical | pd.Series) -> np.ndarray:
     for key in keys:
         is_categorical = isinstance(key.dtype, pd.CategoricalDtype)
         codes = np.asarray(pd.Categorical(key).codes if is_categorical else key).astype(np.int64)
+        if codes.min() == codes.max():
+            continue
         codes -= codes.min()
         if size * (int(codes.max()) + 1) >= 2**62:  # hashing is slow, so only where we must
             ids, codes, size = pd.factorize(ids)[0], pd.factorize(codes)[0], len(ids)

@@ -1,5 +1,6 @@
 """From a file to sheets of cells, with no view yet on what the cells mean."""
 
+import codecs
 import datetime
 import io
 import re
@@ -77,7 +78,9 @@ def _as_utf8(path: Path, data: bytes, encoding: str | None, report: Report) -> b
     text = charset_normalizer.from_bytes(data, cp_isolation=choices, threshold=1.0).best()
     if text is None:
         raise UsageError(f"{path.name} is not text that we know; set encoding (--encoding)")
-    if not text.encoding.startswith(("ascii", "utf")):
+    if text.encoding in ("ascii", "utf_8"):
+        return data.removeprefix(codecs.BOM_UTF8)
+    if not encoding:
         report.note(f"text was read as {text.encoding}; if names are garbled, set --encoding")
     return str(text).encode()
 
