@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from forecasting_plugins import checks, limits, metrics
+from forecasting_plugins.data.limits import within_memory
 from forecasting_plugins.forecaster import Forecaster
 from forecasting_plugins.outlook import Outlook
 from forecasting_plugins.panel import Panel
@@ -44,7 +45,7 @@ class Backtest:
         report.of_backtest(path, self.models, self.table, self.forecasts)
 
 
-@limits.within_memory()
+@within_memory()
 def backtest(
     model: Forecaster,
     table: pd.DataFrame,

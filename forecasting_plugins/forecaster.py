@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from forecasting_plugins import intervals, limits, storage
+from forecasting_plugins.data.limits import within_memory
 from forecasting_plugins.fitted import Fitted
 from forecasting_plugins.forecasters import registry
 from forecasting_plugins.forecasters.base import State, recording
@@ -83,7 +84,7 @@ class Forecaster:
         """An unfitted forecaster with the same settings."""
         return Forecaster(self.name, **vars(self.settings))
 
-    @limits.within_memory()
+    @within_memory()
     def fit(self, table: pd.DataFrame) -> Self:
         """Train, tune and calibrate on consecutive spans of a station/time/variables table."""
         began = time.monotonic()
@@ -127,7 +128,7 @@ class Forecaster:
         )
         return self
 
-    @limits.within_memory()
+    @within_memory()
     def predict(
         self,
         table: pd.DataFrame,

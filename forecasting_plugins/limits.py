@@ -1,7 +1,4 @@
-"""Limits of size, which are checked before the work that they bound begins."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""The limits of a model's size, which are checked before the work that they bound begins."""
 
 from forecasting_plugins.splits import Series
 from metaheur.errors import UsageError
@@ -34,14 +31,3 @@ def check_forecasts(origins: int, horizons: int) -> None:
             f"{origins:,} origins × {horizons:,} horizons pass the limit of {MOST_FORECASTS:,} "
             "forecasts at once; start later, or use fewer stations or horizons"
         )
-
-
-@contextmanager
-def within_memory() -> Iterator[None]:
-    """Within the limits above, a small machine or `ulimit -v` may still leave too little."""
-    try:
-        yield
-    except MemoryError:
-        raise UsageError(
-            "there is not enough memory; use fewer stations, steps, horizons, lags or inputs"
-        ) from None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forecasting_plugins.data import grid
+from forecasting_plugins.data import grid, limits
 from forecasting_plugins.data.names import find_column
 from forecasting_plugins.data.steps import Axis, find_axis
 from metaheur.errors import UsageError
@@ -38,11 +38,7 @@ class Panel:
         axis = find_axis(np.zeros_like(distinct), distinct)
         first, last = axis.nearest(distinct[[0, -1]])[0]
         shape = len(stations), int(last - first) + 1
-        if shape[0] * shape[1] * len(variables) > grid.MAX_VALUES:
-            raise UsageError(
-                f"{shape[0]} stations × {shape[1]:,} steps × {len(variables)} variables pass the "
-                f"limit of {grid.MAX_VALUES:,} values; use fewer stations, variables or years"
-            )
+        limits.check_table(shape[0] * shape[1], len(variables))
         values = table[variables].to_numpy(float).T
         if len(table) < shape[0] * shape[1]:  # some station begins late or ends early
             rows, values = values, np.full((len(variables), shape[0] * shape[1]), np.nan)

@@ -33,6 +33,6 @@ def main(argv: list[str]) -> int:
             command.add_arguments(subparser)
     args = parser.parse_args(argv)
     show_once = cache(lambda text: print("warning:", *text.split(), file=sys.stderr))
-    with warnings.catch_warnings(), limits.of_memory():
+    with warnings.catch_warnings(), limits.within_memory():
         warnings.showwarning = lambda message, *_, **__: show_once(str(message))
         return command.run(args) or 0

@@ -14,7 +14,6 @@ from forecasting_plugins.data.steps import Axis, describe, find_axis
 from forecasting_plugins.data.zones import plain_times, standard_offset
 from metaheur.errors import UsageError
 
-MAX_VALUES = limits.MAX_VALUES
 _SPARSE_ROWS, _SPARSE_RATIO = 1_000_000, 100  # an axis this long may be at most this much padding
 
 

@@ -25,11 +25,11 @@ def check_table(rows: int, columns: int) -> None:
 
 
 @contextlib.contextmanager
-def of_memory() -> Iterator[None]:
+def within_memory() -> Iterator[None]:
     """For a process that is allowed less than these limits need, as under `ulimit -v`."""
     try:
         yield
     except MemoryError:
         raise UsageError(
-            "ran out of memory; use fewer stations, variables or years at a time"
+            "there is not enough memory; use fewer stations, variables, years, horizons or lags"
         ) from None

@@ -23,8 +23,8 @@ _OTHER = re.compile(
     r"|celsius|fahrenheit|kelvin|[hk]?pa|mb(?:ar)?|bar|millibars?|mm ?hg|in ?hg|[mck]?m|in|ft"
     r"|mph|kph|kmh|kts?|knots|ms-1|[km]?wh?|m?v|db ?a?|lux|ntu|[a-zμ#%]+\d?(?:/[a-z]+[\^*]*\d?)+"
 )
-# What becomes of µg/m³ in a file that has been taken for Latin-1 or GBK.
-_GARBLED = str.maketrans({"Â": "", "礸": "µg", "碌": "µ", "鲁": "³"})
+# What becomes of µg/m³ in a UTF-8 file that a program once took for Latin-1 or GBK.
+_GARBLED = str.maketrans({"Â": "", "碌": "µ", "鲁": "³"})
 _BRACKETED = re.compile(r"(.*\S)[\s_]*[(\[（]([^()\[\]]*)[)\]）]")
 
 

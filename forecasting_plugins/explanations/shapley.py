@@ -13,8 +13,9 @@ import pandas as pd
 import shap
 from sklearn.ensemble import RandomForestRegressor
 
-from forecasting_plugins import limits, metrics
+from forecasting_plugins import metrics
 from forecasting_plugins.data import fill
+from forecasting_plugins.data.limits import within_memory
 from forecasting_plugins.features import channels
 from forecasting_plugins.features.channels import Channels
 from forecasting_plugins.features.windows import Windows
@@ -39,7 +40,7 @@ class Explanation:
     r2: float  # of the forest against the forecaster, on origins that it did not learn from
 
 
-@limits.within_memory()
+@within_memory()
 def explain(
     model: Forecaster,
     table: pd.DataFrame,

@@ -135,9 +135,8 @@ def _widening(
     """
     alpha = 1 - known.level
     gain = known.gain / np.sqrt(alpha * known.level * known.horizons)[:, None]
-    edge = np.maximum(
-        _EDGE, 0.6 * gain
-    )  # under half the gain, each near miss would magnify rounding
+    # With an edge under half the gain, each near miss would magnify rounding.
+    edge = np.maximum(_EDGE, 0.6 * gain)
     free, capped = (np.log(size / limit + TINY) / edge + 0.5 for limit in (width, most))
     free, least = gain * (free - alpha), gain * (capped.clip(0, 1) - alpha)
     greatest = np.where(np.isnan(size), 0, gain * (1 - alpha))  # fmin takes 0 over NaN

@@ -11,10 +11,11 @@ from tqdm import tqdm
 from forecasting_plugins import checks
 from forecasting_plugins.data import grid, marks
 from forecasting_plugins.data.frames import tidy
+from forecasting_plugins.data.limits import within_memory
 from forecasting_plugins.data.names import quantity
 from forecasting_plugins.data.repair import by_row
 from forecasting_plugins.forecaster import Forecaster
-from forecasting_plugins.limits import MOST_STATIONS, within_memory
+from forecasting_plugins.limits import MOST_STATIONS
 from forecasting_plugins.outages import learners
 from forecasting_plugins.outages.estimator import Estimator, PaperEstimator
 from forecasting_plugins.outages.fitted import FittedStations

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from forecasting_plugins import checks, limits, metrics
+from forecasting_plugins import checks, metrics
 from forecasting_plugins.data import fill
+from forecasting_plugins.data.limits import within_memory
 from forecasting_plugins.outages.fitted import FittedStations
 from forecasting_plugins.outages.inputs import first_reading
 from forecasting_plugins.outages.model import OutageModel
@@ -18,7 +19,7 @@ from metaheur.errors import UsageError
 _AVERAGED = 4
 
 
-@limits.within_memory()
+@within_memory()
 def backtest_outage(
     model: OutageModel,
     table: pd.DataFrame,

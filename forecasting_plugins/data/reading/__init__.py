@@ -63,7 +63,7 @@ def read_table(paths: PathLike | Iterable[PathLike], **options: Any) -> pd.DataF
         raise unknown("option", name, known)
     settings, report = Options(**options), Report()
     files = _files(paths, report)
-    with limits.of_memory():
+    with limits.within_memory():
         groups = _alike_blocks(files, settings, report)
         # Popping lets go of each group's text as soon as it is read.
         parts = [interpret(Columns(groups.pop(form)), settings, report) for form in list(groups)]

@@ -47,6 +47,8 @@ def pick_header(rows: list[Row], anchor: int) -> int | None:
         for k, row in enumerate(rows)
         if filled(row[:anchor] + row[anchor + 1 :]) and not is_units(row, anchor)
     ]
+    # A lone row such as "time,v" only looks like units.
+    choices = choices or [k for k, row in enumerate(rows) if names_time(row[anchor])]
     return max(choices, key=lambda k: (len(filled(rows[k])), k), default=None)
 
 

@@ -8,7 +8,7 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 import pandas as pd
 import pyarrow as pa
 import python_calamine
@@ -19,8 +19,10 @@ from forecasting_plugins.data.reading.options import Options, Report
 from forecasting_plugins.data.reading.spelling import AMBIGUOUS
 from metaheur.errors import UsageError, unknown
 
-# Only once it has tried ASCII does the library give valid UTF-8 the preference.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "gb18030", "cp1252"]
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("gb18030", "cp1252"),
+]
 _CHUNK = 2**22
 
 
@@ -73,16 +75,19 @@ def _read_bytes(path: Path) -> bytes:
     return data.getvalue()
 
 
-def _as_utf8(path: Path, data: bytes, encoding: str | None, report: Report) -> bytes:
-    choices = [encoding] if encoding else _ENCODINGS
-    text = charset_normalizer.from_bytes(data, cp_isolation=choices, threshold=1.0).best()
-    if text is None:
-        raise UsageError(f"{path.name} is not text that we know; set encoding (--encoding)")
-    if text.encoding in ("ascii", "utf_8"):
+def _as_utf8(path: Path, data: bytes, given: str | None, report: Report) -> bytes:
+    search = {"include_encodings": _ENCODINGS, "max_bytes": len(data) + 1, "compat_names": False}
+    encoding = given or chardet.detect(data, **search)["encoding"]  # type: ignore[arg-type]
+    if not given and encoding in ("ascii", "utf-8", "utf-8-sig"):
         return data.removeprefix(codecs.BOM_UTF8)
-    if not encoding:
-        report.note(f"text was read as {text.encoding}; if names are garbled, set --encoding")
-    return str(text).encode()
+    try:
+        text = data.decode(encoding or "ascii")
+    except UnicodeError:
+        wrong = f"not {given} text" if given else "not text that we know"
+        raise UsageError(f"{path.name} is {wrong}; set encoding (--encoding)") from None
+    if not given:
+        report.note(f"text was read as {encoding}; if names are garbled, set --encoding")
+    return text.removeprefix("\ufeff").encode()
 
 
 def _parquet(path: Path, data: bytes) -> Sheet:

@@ -59,7 +59,8 @@ def test_reads_as_the_clean_file(read, text):
         ("温度", "gbk", {}),
         ("Température (°C)", "cp1252", {}),
         ("CO (µg/m³)", "cp1252", {}),
-        ("CO (µg/m3)", "cp1252", {"encoding": "cp1252"}),
+        ("CO (µg/m3)", "cp1252", {}),
+        ("CO (µg/m3)", "utf-8-sig", {"encoding": "utf-8"}),
         ("浓度 (μg/m3)", "gbk", {}),
         ("PM10 (µg/m³)", "utf-16", {}),
         ("Zoë − 1", "utf-8", {}),
@@ -71,9 +72,15 @@ def test_encodings(read, write, name, encoding, options):
     assert values(table)[name] == [20, 21, 22]
 
 
-def test_units_survive_western_text_that_is_also_valid_gbk(read, write):
-    table = read(write(hourly("CO (µg/m3)", [300, 400]), encoding="cp1252"))
-    assert table.attrs["units"][table.columns[2]] == "µg/m³"
+@pytest.mark.parametrize(("name", "encoding"), [("Łódź", "utf-8"), ("München", "cp1252")])
+def test_a_name_whose_bytes_are_also_valid_gbk(read, write, name, encoding):
+    times = pd.date_range("2024", periods=300, freq="h")
+    text = pd.DataFrame({"station": name, "time": times, "NO2": 20}).to_csv(index=False)
+    assert set(read(write(text, encoding=encoding))["station"]) == {name}
+
+
+def test_a_variable_may_be_named_like_a_unit(read, write):
+    assert values(read(write(CLEAN.replace("NO2", "v"))))["v"] == [20, 21, 22]
 
 
 def test_other_formats(read, tmp_path):

@@ -38,7 +38,7 @@ def test_running_out_of_memory_is_not_blamed_on_the_file(read, monkeypatch):
         raise pa.ArrowMemoryError
 
     monkeypatch.setattr(pa.csv, "read_csv", fail)
-    with pytest.raises(UsageError, match="ran out of memory"):
+    with pytest.raises(UsageError, match="not enough memory"):
         read(TABLE.to_csv())
 
 
