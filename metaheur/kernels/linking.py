@@ -51,7 +51,7 @@ class Linker:
             )
         scope = {
             name: self._resolve(function.__globals__[name], names, digest)
-            for name in names
+            for name in _globals_read(code)
             if name in function.__globals__
         }
         cells = tuple(
@@ -84,6 +84,19 @@ class Linker:
             digest.update(self.link(value.__wrapped__).__qualname__.encode())
         digest.update(_describe(value))
         return value
+
+
+def _globals_read(code: CodeType) -> list[str]:
+    """Unlike `co_names`, without attributes: `s.score` is not the script's function `score`."""
+    names, high, load = [], 0, dis.opmap["LOAD_GLOBAL"]
+    for step, low in zip(code.co_code[::2], code.co_code[1::2], strict=True):  # `dis` is slow
+        if step == load:
+            names.append(code.co_names[(high | low) >> 1])
+        high = (high | low) << 8 if step == dis.EXTENDED_ARG else 0
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            names += _globals_read(constant)
+    return list(dict.fromkeys(names))
 
 
 def _in_library(module: str | None) -> bool:

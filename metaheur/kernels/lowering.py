@@ -118,11 +118,21 @@ class _CoordinatesModel(extending.models.StructModel):
 @intrinsic
 def coordinates(_: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        loop = context.make_helper(builder, signature.return_type)
-        loop.index, loop.count = cgutils.alloca_once_value(builder, SLOT(0)), args[0]
-        return loop._getvalue()
+        return _start(context, builder, args[0])
 
     return _Coordinates()(types.int64), generate
+
+
+@imputils.lower_builtin("getiter", _Coordinates)
+def _restart(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Like a range, one that is kept in a variable serves any number of loops."""
+    return _start(context, builder, context.make_helper(builder, _Coordinates(), args[0]).count)
+
+
+def _start(context: Any, builder: Any, count: Any) -> Any:
+    loop = context.make_helper(builder, _Coordinates())
+    loop.index, loop.count = cgutils.alloca_once_value(builder, SLOT(0)), count
+    return loop._getvalue()
 
 
 @imputils.lower_builtin("iternext", _Coordinates)

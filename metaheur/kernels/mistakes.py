@@ -28,7 +28,7 @@ def _place(report: str) -> str:
 
 
 def _cause(report: str, layout: Layout) -> str:
-    if "NRT required" in report:
+    if "NRT required" in report or "Only accept returning of array" in report:  # inside x.max()
         return "it makes a list or an array, which kernels cannot; loop over the coordinates"
     deepest = re.split(r"Failed in nopython mode pipeline.*", report)[-1].strip()
     deepest = re.sub(r"State[0-9a-f]{12}", "s", deepest)

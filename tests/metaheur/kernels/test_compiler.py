@@ -6,6 +6,7 @@ import sys
 from enum import IntEnum
 
 import numba
+import numpy as np
 import pytest
 
 import metaheur as mh
@@ -58,6 +59,43 @@ def test_an_edit_to_a_ufunc_or_an_enum_changes_the_name_in_the_cache():
 
     assert name(2, 1) == name(2, 1)
     assert len({name(2, 1), name(3, 1), name(2, 5)}) == 3
+
+
+def test_a_global_that_is_named_like_an_attribute_is_not_followed():
+    def link(**scope):
+        filler = ", ".join(f"s.field{k}" for k in range(300))  # so that an index takes two bytes
+        exec(f"def score(s): return {filler}, s.score, s.x, [FAR for _ in s.x]", scope)
+        return Linker(lambda linked: linked).link(scope["score"]).__qualname__
+
+    assert link(x=1, FAR=1) == link(x=2, FAR=1) != link(x=1, FAR=2)
+
+
+def scale(x):
+    x[0] *= 2
+
+
+def test_damaged_files_are_compiled_again_and_types_never_share_one(tmp_path, monkeypatch):
+    def start(dtype):
+        compiled, x = compile_function.__wrapped__(scale), np.ones(1, dtype)
+        compiled(x)
+        assert x[0] == 2
+        return "loaded" if compiled.stats.cache_hits else "compiled"
+
+    def written():
+        return [path for path in tmp_path.rglob("*") if path.is_file()]
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert [start("f8"), start("f8")] == ["compiled", "loaded"]
+    for path in written():  # as if the next process had begun at the same time
+        path.rename(path.with_name(path.name + ".first"))
+    start("f4")
+    for path in tmp_path.rglob("*.first"):
+        path.replace(path.with_suffix(""))
+    assert [start("f4"), start("f8")] == ["loaded", "loaded"]
+    for size in 0, 500:
+        for path in written():
+            os.truncate(path, size)
+        assert [start("f8"), start("f8")] == ["compiled", "loaded"]
 
 
 def test_a_disabled_compiler_is_named(monkeypatch):

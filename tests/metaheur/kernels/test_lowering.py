@@ -38,7 +38,22 @@ def wrapped(x, out):
         out[j] += x[k]
 
 
-@pytest.mark.parametrize("loop", [branching, breaking, nested, wrapped])
+def reused(x, out):
+    kept = coordinates(len(x))
+    for _ in range(2):
+        for j in kept:
+            out[j] += x[j]
+
+
+def dependent_inside(x, out):
+    for j in coordinates(min(len(x) // 30, 1)):
+        k = j + 1
+        while k < 30:
+            out[k] = out[k - 1] + x[k]
+            k += 1
+
+
+@pytest.mark.parametrize("loop", [branching, breaking, nested, wrapped, reused, dependent_inside])
 def test_a_loop_over_coordinates_runs_as_in_python(loop):
     for size in 0, 1, 7, 8, 37:
         x, (slow, fast) = np.random.default_rng(size).random(size), np.zeros((2, size))

@@ -43,6 +43,10 @@ def allocating(s, i):
     place(s, i, 0, (s.x[i] - s.best)[0])
 
 
+def reducing(s, i):
+    place(s, i, 0, s.best.max())
+
+
 def text(value):
     return math.sqrt("value")
 
@@ -68,6 +72,7 @@ def too_few(s, i):
         (whole_array, whole_array, "s.mean is an array"),
         (listing, listing, "it makes a list or an array"),
         (allocating, allocating, "it makes a list or an array"),
+        (reducing, reducing, "loop over the coordinates"),
         (helped, text, r"there is no sqrt\("),
         (too_few, too_few, r"there is no place\(s, int64, float64\)"),
     ],
