@@ -20,9 +20,9 @@ class Constraints:
     `own` are a `Problem`'s. Like SciPy's, they only ever take one point.
     """
 
-    def __init__(self, listed: Sequence[Any], own: Sequence[Callable[[Any], Any]] = ()) -> None:
+    def __init__(self, listed: Sequence[Any], own: Sequence[Any] = ()) -> None:
         self.functions = [item for item in listed if callable(item)]
-        self.ranges: list[Callable[[Any], Any]] = [*own]
+        self.ranges = [item if callable(item) else _Range(item) for item in own]
         self.ranges += [_Range(item) for item in listed if not callable(item)]
         self.all = self.functions + self.ranges
 

@@ -1,6 +1,6 @@
 """An objective that brings its own space."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib import metadata
 from typing import Any
@@ -22,7 +22,7 @@ class Problem:
     space: Any  # in any form that `minimize` takes
     formula: Formula | None = None
     vectorized = False  # whether `__call__` takes a batch too, as it does with a formula
-    constraints: Sequence[Callable[..., Any]] = ()
+    constraints: Sequence[Any] = ()  # functions of one point, or SciPy's
     optimum_x: Any = None  # where they are known
     optimum_value: float | None = None
 

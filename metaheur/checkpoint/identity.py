@@ -49,8 +49,7 @@ def space(search: Search) -> Parts:
 
 
 def fingerprints(search: Search, objective: Objective) -> dict[str, Parts]:
-    constraints = objective.constraints
-    functions = [*constraints.functions, *constraints.ranges] if constraints else []
+    functions = objective.constraints.all if objective.constraints else []
     return {
         "space": space(search),
         "objective": fingerprint({"objective": objective.fun, "constraints": functions}),

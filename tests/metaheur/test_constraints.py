@@ -81,3 +81,13 @@ def test_a_problem_keeps_its_constraints_beside_vectorized_ones():
     spring, thick = bf.get("spring"), lambda rows: 0.06 - rows[:, 0]
     result = mh.minimize(spring, method="de", constraints=thick, vectorized=True, seed=0)
     assert result.x[0] >= 0.06 and max(spring.constraints[0](result.x)) <= 0
+
+
+@pytest.mark.parametrize("batches", [False, True])
+def test_a_problem_may_have_one_of_scipys_constraints(batches):
+    class Held(mh.Problem):
+        space, vectorized, __call__ = BOX, batches, staticmethod(bowl)
+        constraints = (LinearConstraint([[1, 1]], ub=2),)
+
+    result = mh.minimize(Held(), method="cmaes", max_evals=2000, seed=0)
+    assert result.x == pytest.approx([1, 1], abs=0.01)
