@@ -27,4 +27,6 @@ def restore(search: Search, snapshot: Snapshot) -> None:
     settings, space = identity.settings(search), identity.space(search)
     if why := identity.other_run(snapshot.settings, snapshot.space, settings, space):
         raise UsageError(f"the snapshot {why}; create the search with the same arguments and seed")
+    if search.evaluations or len(search.stage):
+        raise UsageError("the search has begun; restore into one that `create` has just made")
     restoring.load(search, snapshot.tree, snapshot.data)

@@ -155,6 +155,15 @@ def test_another_search_is_refused_and_left_as_it_was(change, cause):
     assert other.result.nfev == 0
 
 
+@pytest.mark.parametrize("begin", [lambda s: s.done, lambda s: s.tell(s.ask()[:, 0])])
+def test_a_search_that_has_begun_is_refused(begin):
+    search = mh.create("pso", [mh.Integer(0, 999)], seed=0)
+    saved = snapshot(search)
+    begin(search)
+    with pytest.raises(mh.UsageError, match="has begun"):
+        restore(search, saved)
+
+
 def test_a_long_log_of_trials_is_a_few_arrays():
     run = {"method": "random", "space": BOX, "seed": 0, "population": 1, "keep_trials": True}
     search = mh.create(**run)
