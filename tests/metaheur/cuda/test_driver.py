@@ -10,6 +10,7 @@ import pytest
 
 import metaheur as mh
 from metaheur.errors import UsageError
+from metaheur.kernels.generation import FULL_HISTORY
 from metaheur.testing import check_optimizer
 from tests.metaheur.cuda.checks import RULES, assert_matches_cpu, real_cupy, start
 from tests.metaheur.cuda.problems import benchmark, of_function
@@ -255,3 +256,18 @@ try: metaheur.create("pso", [(0, 1)], device="cuda")
 except ValueError as error: print(error)"""
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.startswith(message) and printed.count("\n") == 1
+
+
+@pytest.mark.parametrize("chunk", [1, 7])
+def test_a_long_history_is_thinned_as_on_the_cpu(cupy, chunk):
+    def tail(device):
+        search = start("random", PROBLEM, population=2, max_evals=120, device=device)
+        search.optimizer.make_room(FULL_HISTORY)
+        search.optimizer.s.recorded = FULL_HISTORY - 5  # as if it had come that far
+        while not search.done:
+            search.advance(chunk)
+        return search.result.history[FULL_HISTORY - 5 :]
+
+    gpu, cpu = tail("cuda"), tail("cpu")
+    assert gpu["evaluations"].tolist() == cpu["evaluations"].tolist() and len(cpu) < 60
+    assert gpu["best"] == pytest.approx(cpu["best"])
