@@ -8,6 +8,7 @@ from forecasting_plugins.data.names import pollutant, quantity, stem
 
 _CODE = re.compile(
     r"-?9{2,}(\.9+)?|-(200|111+|222+|555+|666+|777+|888+|999[0-8]|3276[78])|888+|32767|65535"
+    r"|-?214748364[78]|4294967295|-9{2,}0{7,}"
 )
 _FILL_VALUE = 1e20  # and above, as in NetCDF
 # What can be measured, in any usual unit. An analyser near zero reads a little below it.

@@ -21,13 +21,16 @@ def average(
     Periods are those of local standard time, so that a day is the station's day. One shorter
     than a day stands at its end if the readings did, and any other at its start.
     """
-    is_closing = attrs["hour_ending"] and step < pd.Timedelta(days=1)
-    ahead = pd.to_timedelta(hours_ahead(table, attrs), unit="h")
+    is_short = step < pd.Timedelta(days=1)
+    is_closing = attrs["hour_ending"] and is_short
+    # All zones share one axis: they have the same short periods, or the same dates.
+    ahead = usual = pd.Timedelta(hours=attrs["utc_offset"])
+    if not is_short:
+        ahead = pd.to_timedelta(hours_ahead(table, attrs), unit="h")
+        attrs = attrs | {"station_offsets": {}}
     time = table["time"] + ahead - pd.Timedelta(microseconds=int(attrs["hour_ending"]))
     start = time.dt.floor(step)
-    if step >= pd.Timedelta(days=1):  # stations in other zones share the dates
-        attrs, ahead = attrs | {"station_offsets": {}}, pd.Timedelta(hours=attrs["utc_offset"])
-    keys = [table["station"], (start - ahead + step * int(is_closing)).rename("time")]
+    keys = [table["station"], (start - usual + step * int(is_closing)).rename("time")]
     counts = start[~time.duplicated()].value_counts().sort_index()
     if counts.iloc[-1] < _WHOLE_PERIOD * counts.median():  # a forecast would start from it
         report.warn(

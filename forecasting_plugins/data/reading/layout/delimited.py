@@ -21,6 +21,8 @@ _BLANK = b",;| \t\r\n"
 
 def split_text(name: str, text: bytes) -> tuple[pa.Table, str, list[int]]:
     """The cells of UTF-8 text, their separator, and the lines with an unusual number of them."""
+    if b"\n" not in text:  # as Excel saves on a Mac
+        text = text.replace(b"\r", b"\n")
     sample = _sample(text)
     separator = _separator(sample)
     mark = re.escape(separator).encode()

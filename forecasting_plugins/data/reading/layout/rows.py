@@ -23,6 +23,7 @@ from forecasting_plugins.data.reading.spelling import STAMP, fold_all, is_number
 from metaheur.errors import UsageError
 
 _NUMERIC_TIME = r"\d[\d.,]*(?:e\+?\d+)?"
+_CLOCK = r" *\d\d?(?::\d\d){0,2}(?: ?[AaPp][Mm])? *"
 _MONTHS_AS_DAYS = {
     r"((?:19|20)\d\d)[-/年](\d\d?)月?": r"\1-\2-1",
     r"(\d\d?)[-/]((?:19|20)\d\d)": r"\2-\1-1",
@@ -82,9 +83,9 @@ def _rows(cells: pa.Table) -> list[Row]:
 
 
 def _not_blank(sheet: Sheet, lines: np.ndarray) -> np.ndarray:
-    """The lines with a cell. A few blank ones may stay, as they do no harm."""
+    """Those of the lines that have a cell."""
     columns = sheet.cells.columns
-    if len(lines) <= _TOP_ROWS or not all(column.null_count for column in columns):
+    if not len(lines) or not all(column.null_count for column in columns):
         return lines
     return lines[functools.reduce(pc.or_, map(pc.is_valid, columns)).to_numpy()[lines - 1]]
 
@@ -117,6 +118,9 @@ def _anchor(sheet: Sheet, options: Options) -> tuple[int, str] | None:
     stamps = [sum(map(is_stamp, column)) for column in zip(*sample, strict=True)]
     if max(stamps, default=0) > sum(map(has_numbers, sample)) / 3:
         return int(np.argmax(stamps)), STAMP
+    for place in range(min(width, 10)):  # the sample may miss a date that comes once a day
+        if _skips_dates(sheet, place) and Column("", sheet.cells[place]).mostly(STAMP):
+            return place, STAMP
     # Years, Unix times and spreadsheet day numbers are known only by their header.
     wanted = {key(name) for name in options.time}
     for top in (10, _TOP_ROWS):
@@ -138,11 +142,18 @@ def _write_months_as_days(sheet: Sheet) -> None:
             _replace(sheet, place, days)
 
 
-def _fill_dates_down(sheet: Sheet, anchor: int) -> None:
+def _skips_dates(sheet: Sheet, place: int) -> bool:
     """Reports often give the date only beside the first hour of each day."""
-    dates = sheet.cells[anchor]
-    if anchor + 1 < sheet.cells.num_columns and dates.null_count >= 0.3 * len(dates):
-        has_clock = _matches(sheet.cells[anchor + 1], r" *\d\d?(?::\d\d){0,2}(?: ?[AaPp][Mm])? *")
+    return (
+        place + 1 < sheet.cells.num_columns
+        and sheet.cells[place].null_count >= 0.3 * len(sheet.cells)
+        and Column("", sheet.cells[place + 1]).mostly(_CLOCK)
+    )
+
+
+def _fill_dates_down(sheet: Sheet, anchor: int) -> None:
+    if _skips_dates(sheet, anchor):
+        dates, has_clock = sheet.cells[anchor], _matches(sheet.cells[anchor + 1], _CLOCK)
         _replace(sheet, anchor, pc.if_else(has_clock, pc.fill_null_forward(dates), dates))
 
 

@@ -273,6 +273,7 @@ def test_columns_of_one_name_are_both_kept(read):
         (CLEAN.replace("2.5,21", "2,5,21"), "line 3.*beyond"),
         (CLEAN.replace(",1.5", ',"1.5'), "line 2: a quote is not closed"),
         (CLEAN.replace(",21", ',"21'), "line 3: a quote is not closed"),
+        (CLEAN.replace(",21", ',"21').replace("\n", "\r"), "line 3: a quote is not closed"),
         (CLEAN.replace("01-14", "01-l4"), "line 3: '2024-01-l4' is not a date"),
         ("date,a,date,b\n2024-01-13,1,2024-01-15,2\n2024-01-14,1,2024-01-16,2", "two columns"),
         ("PK\x03\x04 and no workbook", "cannot read"),
@@ -308,3 +309,19 @@ def test_one_site_number_in_two_counties_is_two_stations(read):
     table = read("State Code,County Code,Site Num,POC,Date Local,NO2\n" + "\n".join(rows))
     assert table["station"][:4].tolist() == ["01-003-0010-1"] * 2 + ["01-005-0010-1"] * 2
     assert table["NO2"][:4].tolist() == [33, 43, 35, 45]
+
+
+@pytest.mark.parametrize("count", [20, 40, 80])
+def test_a_blank_line_after_every_row(read, count):
+    header, rows = hourly("NO2", range(count)).split("\n", 1)
+    assert values(read(header + "\n" + rows.replace("\n", "\n\n"))) == {"NO2": [*range(count)]}
+
+
+@pytest.mark.parametrize("days", [3, 10, 30])
+@pytest.mark.parametrize(("name", "clock"), [("Time", "%H:%M"), ("Hour", "%H")])
+def test_a_date_only_beside_each_days_first_hour(read, days, name, clock):
+    stamps = pd.date_range("2024-01-13", periods=24 * days, freq="h")
+    rows = [f"{'' if stamp.hour else stamp.date()},{stamp:{clock}},5\n" for stamp in stamps]
+    table = read(f"Date,{name},NO2\n" + "".join(rows))
+    assert table["time"].tolist() == stamps.tolist()
+    assert not warned(table)

@@ -175,3 +175,14 @@ def test_a_midnight_that_comes_last_in_its_day_closes_it(read):
 def test_daily_means_are_of_local_days(read):
     hours = pd.date_range("2024-01-13", periods=48, freq="h", tz="Asia/Kolkata")
     assert values(read(dated("time", *hours), step="1d")) == {"NO2": [11.5, 35.5]}
+
+
+def test_stations_in_two_zones_share_periods_of_some_hours(read):
+    rows = [
+        f"{name},2024-01-13T{hour:02}:00{offset},{hour}\n"
+        for name, offset in (("east", "-05:00"), ("west", "-07:00"))
+        for hour in range(12)
+    ]
+    table = read("station,time,NO2\n" + "".join(rows), step="6h")
+    assert values(table) == {"NO2": [0.5, 4.5, 9.5, 2.5, 8.5]}
+    assert table["time"].dt.hour.tolist() == [1, 7, 13, 7, 13]

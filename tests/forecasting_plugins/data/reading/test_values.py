@@ -62,6 +62,8 @@ def test_words_among_numbers_are_missing_and_reported(write):
         ("sensor 1", [650, 2040], -200),
         ("flow", [-300, 400], -9999),
         ("flow", [-3, 4], 9.96921e36),
+        ("flow", [-3, 4], -2147483648),
+        ("flow", [-3, 4], -9.99e9),
     ],
 )
 def test_impossible_values_are_blanked_and_reported(read, name, readings, sentinel):
