@@ -64,7 +64,7 @@ def aqi(
     keys = frame[[name for name in ("station", "time") if name in frame.columns]]
     if hour_ending is None:
         hour_ending = bool(frame.attrs.get("hour_ending"))
-    hours = _hours(frame, hour_ending, daily)
+    hours = _hours(frame, hour_ending)
     if hours and daily:
         keys = keys.iloc[hours.day_rows].assign(time=hours.dates).reset_index(drop=True)
     if not hours and frame.attrs.get("averaged"):
@@ -128,7 +128,7 @@ def _standard(name: str, hourly_pm: bool, capped: bool) -> Standard:
     return India(capped) if name == "india" else STANDARDS[name]()
 
 
-def _hours(frame: pd.DataFrame, hour_ending: bool, daily: bool) -> Hours | None:
+def _hours(frame: pd.DataFrame, hour_ending: bool) -> Hours | None:
     """The hours that the rows fall in, or None if they are daily values."""
     if "time" not in frame.columns:
         for name, column in [*frame.items(), ("index", frame.index.to_series())]:
@@ -147,11 +147,10 @@ def _hours(frame: pd.DataFrame, hour_ending: bool, daily: bool) -> Hours | None:
         raise UsageError(
             f"the times are not regular; read the data with read_table, which {changes[0]}"
         )
-    ahead = np.zeros(len(frame))
-    if daily:  # the standards' days are those of local standard time
-        latest = frame["time"].max()
-        own = standard_offset(latest) if getattr(latest, "tz", None) else 0
-        ahead += own or np.asarray(hours_ahead(frame, frame.attrs))
+    # The standards' hours and days are those of local standard time.
+    latest = frame["time"].max()
+    own = standard_offset(latest) if getattr(latest, "tz", None) else 0
+    ahead = np.broadcast_to(own or hours_ahead(frame, frame.attrs), len(frame))
     return Hours(found, hour_ending, ahead[found.rows][found.spans()[0]])
 
 

@@ -44,11 +44,9 @@ def run(args: argparse.Namespace) -> None:
     )
     if result.attrs["period"] == "hour":
         print("This is the real-time index; --daily gives the daily one.", file=sys.stderr)
-    elif (
-        args.daily and table.attrs["timezone"] and not (args.timezone or table.attrs["utc_offset"])
-    ):
-        print("Days are those of UTC; --timezone gives local ones.", file=sys.stderr)
-    if not args.daily:  # whose days are already local
+    if result["time"].equals(table["time"]):  # days made from hours are local already
         result = with_offsets(result, table.attrs)
+    elif table.attrs["timezone"] and not (args.timezone or table.attrs["utc_offset"]):
+        print("Days are those of UTC; --timezone gives local ones.", file=sys.stderr)
     whole = dict.fromkeys(result.select_dtypes(float).columns, "Int64")
     write_csv(result.astype(whole), args.out)

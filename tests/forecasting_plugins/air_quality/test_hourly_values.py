@@ -150,3 +150,9 @@ def test_reproduces_a_published_real_time_index():
     table = read_table(real("china/extracted_cnemc_nanjing_hourly.csv"))
     ours = aqi(table, "china-2012", hourly_pm=True)
     assert (ours["aqi"] - table["AQI"]).abs().median() == 0
+
+
+def test_hours_are_those_of_the_local_clock_in_a_zone_of_half_hours():
+    local = series("PM2.5", np.arange(12) * 10, step="15min")
+    zoned = local.assign(time=local["time"].dt.tz_localize("Asia/Kolkata"))
+    np.testing.assert_array_equal(sub_index(zoned, "china-2026"), sub_index(local, "china-2026"))

@@ -114,3 +114,18 @@ def test_monthly_data_is_inspected_and_a_letter_in_no_font_is_named(tmp_path, ca
     assert "12 rows: every 1 month" in out and "no installed font has '温'" in err
     with pytest.raises(UsageError, match="picture format"):
         main(["inspect", str(tmp_path / "a.csv"), "--plot", str(tmp_path / "a.csv")])
+
+
+def test_daily_values_keep_their_local_dates(tmp_path, capsys):
+    rows = "".join(f"2024-01-{day}T00:00+05:30,30\n" for day in (13, 14))
+    (tmp_path / "a.csv").write_text("date,PM2.5\n" + rows)
+    main(["aqi", str(tmp_path / "a.csv"), "--standard", "us-2024", "--daily"])
+    assert "\na,2024-01-13 00:00:00+05:30," in capsys.readouterr().out
+
+
+def test_standard_output_is_utf8_whatever_the_locale(tmp_path, monkeypatch):
+    (tmp_path / "a.csv").write_bytes("site,date,NO2\n东四,2024-01-13,3\n东四,2024-01-14,4".encode())
+    monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    main(["aqi", str(tmp_path / "a.csv"), "--standard", "us-2024"])
+    out.flush()
+    assert "东四" in out.buffer.getvalue().decode()
