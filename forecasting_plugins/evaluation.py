@@ -85,13 +85,13 @@ def backtest(
     forecasts, models = _roll(baseline, panel, target, edges, asked)
     _check_scorable(forecasts, target)
     forecasts["persistence"] = naive = forecasts["forecast"]
-    scores = [metrics.score({"persistence": forecasts}, by) for by in _GROUPS]
+    scores = [metrics.score("persistence", forecasts, by) for by in _GROUPS]
     if model.name != "persistence":
         del forecasts  # only one model's rows are held at a time
         forecasts, models = _roll(model, panel, target, edges, asked)
         forecasts["persistence"] = naive
         for number, by in enumerate(_GROUPS):
-            both = pd.concat([metrics.score({model.name: forecasts}, by), scores[number]])
+            both = pd.concat([metrics.score(model.name, forecasts, by), scores[number]])
             scores[number] = both.sort_values(by, kind="stable", ignore_index=True)
     return Backtest(scores[0], scores[1], forecasts, models, table.copy(deep=False))
 

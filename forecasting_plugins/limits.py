@@ -11,12 +11,16 @@ MOST_THRESHOLDS = 100
 MOST_TREES = 10_000
 
 
-def check_fit(series: Series) -> None:
-    if (count := len(series.panel.stations)) > MOST_STATIONS:
+def check_stations(count: int) -> None:
+    if count > MOST_STATIONS:
         raise UsageError(
-            f"{count:,} stations pass the limit of {MOST_STATIONS:,} for one model; fit one for "
-            "each region"
+            f"{count:,} stations pass the limit of {MOST_STATIONS:,} for one model; take one "
+            "region at a time"
         )
+
+
+def check_fit(series: Series) -> None:
+    check_stations(len(series.panel.stations))
     stations, steps, horizons = len(series.stations), len(series.panel), len(series.horizons)
     if stations * steps * horizons > MOST_EXAMPLES:
         raise UsageError(

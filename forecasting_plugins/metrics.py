@@ -9,28 +9,25 @@ from forecasting_plugins.outlook import CHANCE
 _SCORED = ["observed", "forecast", "persistence", "lower", "upper"]
 
 
-def score(frames: dict[str, pd.DataFrame], by: list[str]) -> pd.DataFrame:
-    """A row for each model's forecasts in each group, over those with an observation."""
+def score(name: str, frame: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """A row for each group of a model's forecasts, over those with an observation."""
     rows = []
-    for name, frame in frames.items():
-        columns = [frame[column].to_numpy() for column in _SCORED]
-        chances = {
-            c.removeprefix(CHANCE): frame[c].to_numpy() for c in frame if c.startswith(CHANCE)
-        }
-        hits = None
-        if "observed_category" in frame:
-            hits = (frame["category"] == frame["observed_category"]).to_numpy()
-        for keys, group in frame.groupby(by).indices.items():
-            if not len(known := group[~np.isnan(columns[0][group])]):
-                continue
-            observed, forecast, baseline, lower, upper = (column[known] for column in columns)
-            row = {"model": name, **dict(zip(by, listed(keys), strict=True)), "n": len(known)}
-            row |= errors(forecast, observed, baseline)
-            row |= of_intervals(forecast, observed, lower, upper)
-            for threshold, chance in chances.items():
-                happened = observed > float(threshold)
-                row[f"brier_{threshold}"] = np.square(chance[known] - happened).mean()
-            rows.append(row if hits is None else row | {"category_hits": hits[known].mean()})
+    columns = [frame[column].to_numpy() for column in _SCORED]
+    chances = {c.removeprefix(CHANCE): frame[c].to_numpy() for c in frame if c.startswith(CHANCE)}
+    hits = None
+    if "observed_category" in frame:
+        hits = (frame["category"] == frame["observed_category"]).to_numpy()
+    for keys, group in frame.groupby(by).indices.items():
+        if not len(known := group[~np.isnan(columns[0][group])]):
+            continue
+        observed, forecast, baseline, lower, upper = (column[known] for column in columns)
+        row = {"model": name, **dict(zip(by, listed(keys), strict=True)), "n": len(known)}
+        row |= errors(forecast, observed, baseline)
+        row |= of_intervals(forecast, observed, lower, upper)
+        for threshold, chance in chances.items():
+            happened = observed > float(threshold)
+            row[f"brier_{threshold}"] = np.square(chance[known] - happened).mean()
+        rows.append(row if hits is None else row | {"category_hits": hits[known].mean()})
     return pd.DataFrame(rows).sort_values(by, kind="stable", ignore_index=True)
 
 

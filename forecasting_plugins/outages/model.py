@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from forecasting_plugins import checks
+from forecasting_plugins import checks, limits
 from forecasting_plugins.data import grid, marks
 from forecasting_plugins.data.frames import tidy
 from forecasting_plugins.data.limits import within_memory
 from forecasting_plugins.data.names import quantity
 from forecasting_plugins.data.repair import by_row
 from forecasting_plugins.forecaster import Forecaster
-from forecasting_plugins.limits import MOST_STATIONS
 from forecasting_plugins.outages import learners
 from forecasting_plugins.outages.estimator import Estimator, PaperEstimator
 from forecasting_plugins.outages.fitted import FittedStations
@@ -189,11 +188,7 @@ class OutageModel:
         remedy = "fill from a station's own readings with a repair such as --method adjacent"
         if len(panel.stations) == 1:
             raise UsageError(f"there is only one station; add its neighbours' data, or {remedy}")
-        if len(panel.stations) > MOST_STATIONS:
-            raise UsageError(
-                f"{len(panel.stations):,} stations pass the limit of {MOST_STATIONS:,}; fill one "
-                "region at a time"
-            )
+        limits.check_stations(len(panel.stations))
         wanted = self.stations or panel.stations
         rows = panel.rows_of(wanted)
         likeness, shared = correlations(panel[target], rows)

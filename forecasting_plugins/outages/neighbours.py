@@ -6,6 +6,7 @@ import numpy as np
 
 from forecasting_plugins.data.scale import Scaler
 from forecasting_plugins.features.lags import station_means
+from forecasting_plugins.splits import blocks
 
 LEAST_SHARED = 30  # readings that a station and a neighbour must both have
 LEAST_CORRELATION = 0.3
@@ -72,8 +73,8 @@ class Agreement:
         counts, scaler = np.count_nonzero(silent, axis=1), self.scaler
         for count in range(1, readings.shape[1]):  # rows with as many gaps are solved together
             alike = np.flatnonzero(counts == count)
-            for start in range(0, len(alike), _BLOCK):
-                rows = alike[start : start + _BLOCK]
+            for block in blocks(len(alike), _BLOCK):
+                rows = alike[block]
                 gaps = np.nonzero(silent[rows])[1].reshape(-1, count)
                 pull = -np.nan_to_num(scaler.transform(readings[rows])) @ self.precision
                 among_gaps = self.precision[gaps[:, :, None], gaps[:, None, :]]

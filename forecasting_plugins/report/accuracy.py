@@ -70,7 +70,7 @@ def _range(shares: pd.Series) -> str:
 def _scores(forecasts: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     naive = np.square(forecasts["persistence"] - forecasts["observed"])
     baseline = naive.groupby([forecasts[name] for name in by]).mean() ** 0.5
-    return metrics.score({"": forecasts}, by).join(baseline.rename("baseline"), on=by)
+    return metrics.score("", forecasts, by).join(baseline.rename("baseline"), on=by)
 
 
 def _table(scores: pd.DataFrame, step: float) -> page.Html:
