@@ -46,6 +46,8 @@ def _of_work(function: Function) -> Function:
 class Benchmark(Problem):
     """See `benchmarks_funcs.get`."""
 
+    vectorized = True
+
     def __init__(self, name: str, dim: int | None, instance: int, rotate: bool, seed: int) -> None:
         self._arguments = name, dim, instance, rotate, seed
         function, facts = CATALOG[name]

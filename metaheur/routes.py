@@ -20,8 +20,9 @@ def make_objective(
     if not isinstance(constraints, list | tuple):
         constraints = [] if constraints is None else [constraints]
     own = fun.constraints if isinstance(fun, Problem) else ()
-    if isinstance(fun, Problem) and (fun.formula or fun.vectorized) and not constraints:
-        vectorized = True
+    if isinstance(fun, Problem) and not constraints:
+        # Constraints beside a formula may be slow, and a batch cannot be stopped half way.
+        vectorized = vectorized or fun.vectorized or bool(fun.formula and not own)
     joined = Constraints(constraints, own) if constraints or own else None
     return Objective(fun, joined, vectorized, skip)
 

@@ -198,4 +198,4 @@ def read_values(rows: np.ndarray, readings: np.ndarray, values: np.ndarray) -> N
 
 
 def _log_share(value: float, low: float, high: float) -> float:
-    return math.log(value / low) / math.log(high / low) if low < high else 0.0
+    return (math.log(value) - math.log(low)) / ((math.log(high) - math.log(low)) or 1.0)

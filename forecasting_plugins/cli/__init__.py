@@ -1,6 +1,5 @@
 """`metaheur forecast`: one module per subcommand, each with `add_arguments` and `run`."""
 
-import io
 import sys
 import warnings
 from functools import cache
@@ -33,8 +32,6 @@ def main(argv: list[str]) -> int:
             command = require(f"{__name__}.{name}", "forecast")
             command.add_arguments(subparser)
     args = parser.parse_args(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no Chinese, for one
-        sys.stdout.reconfigure(encoding="utf-8")
     show_once = cache(lambda text: print("warning:", *text.split(), file=sys.stderr))
     with warnings.catch_warnings(), limits.within_memory():
         warnings.showwarning = lambda message, *_, **__: show_once(str(message))

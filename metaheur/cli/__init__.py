@@ -1,6 +1,7 @@
 """The `metaheur` command. A command's module is imported only when it is run."""
 
 import argparse
+import io
 import os
 import re
 import sys
@@ -31,6 +32,8 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(argv: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no Chinese, for one
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         status = _dispatch(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()

@@ -1,4 +1,5 @@
 import math
+import time
 
 import numpy as np
 import pytest
@@ -91,3 +92,11 @@ def test_a_problem_may_have_one_of_scipys_constraints(batches):
 
     result = mh.minimize(Held(), method="cmaes", max_evals=2000, seed=0)
     assert result.x == pytest.approx([1, 1], abs=0.01)
+
+
+def test_slow_constraints_beside_a_formula_can_be_stopped_within_a_generation():
+    class Slow(mh.Problem):
+        space, formula = BOX, bf.get("sphere", 2).formula
+        constraints = [lambda x: time.sleep(0.01) or 0.0]
+
+    assert mh.minimize(Slow(), method="pso", population=500, max_time=0.05).nfev < 500

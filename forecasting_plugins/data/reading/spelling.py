@@ -45,7 +45,10 @@ _PADDING = string.whitespace + "\0='\""  # ="..." and '...' keep spreadsheets fr
 
 def fold(cell: str) -> str:
     """A cell with no padding or capitals, and with plain digits and signs."""
-    return unicodedata.normalize("NFKC", cell).replace("−", "-").strip(_PADDING).lower()
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
+        cell = re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), cell)  # of other scripts
+    return cell.strip(_PADDING).lower()
 
 
 def fold_all(cells: pa.Array) -> pa.Array:
@@ -53,6 +56,8 @@ def fold_all(cells: pa.Array) -> pa.Array:
     is_other = pc.invert(pc.string_is_ascii(cells))
     if is_other.true_count:  # normalizing is slow, and often only a header needs it
         plain = pc.replace_substring(pc.utf8_normalize(cells.filter(is_other), "NFKC"), "−", "-")
+        if pc.match_substring_regex(plain, r"[^\P{Nd}0-9]").true_count:
+            plain = pa.array(map(fold, plain.to_pylist()), plain.type)
         cells = pc.replace_with_mask(cells, is_other, pc.utf8_lower(plain))
     return pc.ascii_lower(pc.ascii_trim(cells, _PADDING))
 

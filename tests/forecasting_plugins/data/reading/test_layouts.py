@@ -79,6 +79,13 @@ def test_a_name_whose_bytes_are_also_valid_gbk(read, write, name, encoding):
     assert set(read(write(text, encoding=encoding))["station"]) == {name}
 
 
+@pytest.mark.parametrize("digits", ["٠١٢٣٤٥٦٧٨٩", "०१२३४५६७८९"])
+def test_digits_of_other_scripts(read, write, digits):
+    header, rows = CLEAN.strip().split("\n", 1)
+    text = header + "\n" + rows.translate(str.maketrans("0123456789", digits))
+    assert values(read(write(text))) == EXPECTED
+
+
 def test_a_variable_may_be_named_like_a_unit(read, write):
     assert values(read(write(CLEAN.replace("NO2", "v"))))["v"] == [20, 21, 22]
 
