@@ -13,6 +13,7 @@ from forecasting_plugins.cli.files import write_csv
 from forecasting_plugins.data import summary
 from forecasting_plugins.data.reading import read_table
 from forecasting_plugins.data.synthetic import synthetic_table
+from metaheur import cli
 from metaheur.errors import UsageError
 
 
@@ -126,6 +127,5 @@ def test_daily_values_keep_their_local_dates(tmp_path, capsys):
 def test_standard_output_is_utf8_whatever_the_locale(tmp_path, monkeypatch):
     (tmp_path / "a.csv").write_bytes("site,date,NO2\n东四,2024-01-13,3\n东四,2024-01-14,4".encode())
     monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "cp1252"))
-    main(["aqi", str(tmp_path / "a.csv"), "--standard", "us-2024"])
-    out.flush()
+    cli.main(["forecast", "aqi", str(tmp_path / "a.csv"), "--standard", "us-2024"])
     assert "东四" in out.buffer.getvalue().decode()
