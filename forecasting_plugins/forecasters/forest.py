@@ -1,8 +1,6 @@
 """A fitted random forest as plain arrays, so that storing and using it need no scikit-learn."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -64,9 +62,12 @@ class Forest:
         """The mean of the trees, for rows without gaps."""
         if X.shape[1] != self.inputs:
             raise UsageError(f"the forest reads {self.inputs} inputs, not {X.shape[1]}")
-        total = np.zeros(len(X))
+        from metaheur.kernels.compiler import compile_function  # numba is slow to import
+
+        total, scratch = np.zeros(len(X)), np.empty((2, _BLOCK), np.uint32)
         X = np.ascontiguousarray(X, np.float32)
-        _compiled()(self.roots, self.children, self.feature, self.value, X, total)
+        trees = self.roots, self.children, self.feature, self.value
+        compile_function(_add_leaves)(*trees, X, total, *scratch)
         return total / len(self.roots)
 
 
@@ -77,9 +78,10 @@ def _add_leaves(
     value: np.ndarray,
     X: np.ndarray,
     total: np.ndarray,
+    nodes: np.ndarray,
+    rows: np.ndarray,
 ) -> None:
     """Rows go down a tree side by side, so that the processor need not wait for any one."""
-    nodes, rows = np.empty(_BLOCK, np.uint32), np.empty(_BLOCK, np.uint32)
     for first in range(0, len(X), _BLOCK):
         for root in roots:
             walking = min(_BLOCK, len(X) - first)
@@ -96,13 +98,3 @@ def _add_leaves(
                     else:
                         nodes[walking], rows[walking] = child, row
                         walking += 1
-
-
-@cache
-def _compiled() -> Callable[..., None]:
-    import numba  # slow to import, and no other stored model needs it
-
-    try:
-        return numba.njit(_add_leaves, cache=True)
-    except RuntimeError:  # there is nowhere to write a cache
-        return numba.njit(_add_leaves)
