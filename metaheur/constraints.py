@@ -22,9 +22,9 @@ class Constraints:
 
     def __init__(self, listed: Sequence[Any], own: Sequence[Any] = ()) -> None:
         self.functions = [item for item in listed if callable(item)]
-        self.ranges = [item if callable(item) else _Range(item) for item in own]
-        self.ranges += [_Range(item) for item in listed if not callable(item)]
-        self.all = self.functions + self.ranges
+        self.pointwise = [item if callable(item) else _Range(item) for item in own]
+        self.pointwise += [_Range(item) for item in listed if not callable(item)]
+        self.all = self.functions + self.pointwise
 
     def violation(self, x: Any) -> float:
         """The sum of the positive values at one point; NaN if any value is."""
@@ -48,7 +48,7 @@ class Constraints:
                     f"the {len(points)} candidates, not shape {values.shape}"
                 )
             total += np.maximum(values, 0.0).reshape(len(points), -1).sum(axis=1)
-        for g in self.ranges:
+        for g in self.pointwise:
             total += [_excess(g(x)) for x in copy.deepcopy(points)]
         return total
 

@@ -203,8 +203,7 @@ class Search:
         self.violations.fill(math.inf)
 
     def _tell(self, scores: Any, violations: Any, spent: int) -> None:
-        if self.max_time:
-            self._follow_clock()  # a portfolio plans by it as soon as it is told
+        self._follow_clock()  # a portfolio plans by it as soon as it is told
         self.optimizer.tell(scores, violations, spent)
         self._check_stop()
 
@@ -219,7 +218,7 @@ class Search:
             self.reason = "max_time"
         elif repeats and (repeats.idle >= MOST_IDLE or self._exhausted()):
             self.reason = "repeats"
-        elif self.max_time:
+        else:
             self._follow_clock()
 
     def _follow_clock(self) -> None:

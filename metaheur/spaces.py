@@ -1,7 +1,7 @@
 """A space translates between the user's points and the rows of numbers that optimizers see."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -22,6 +22,7 @@ class Space:
 
     discrete = False  # whether different rows can be the same point
     count = math.inf  # of different points
+    masks: Sequence[tuple[Mask, slice]] = ()  # each with its coordinates
 
     def __init__(self, bounds: np.ndarray, dtype: np.dtype) -> None:
         self.dim = len(bounds)

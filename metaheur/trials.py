@@ -1,5 +1,7 @@
 """The record of every evaluation."""
 
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -46,10 +48,17 @@ class TrialLog:
     def trials(self, space: Space, fidelities: list[Any]) -> list[Trial] | None:
         if not self.kept:
             return None
-        if new := self.batches[self._decoded_batches :]:
-            values, scores, violations = (np.concatenate([b[k] for b in new]) for k in range(3))
-            used = [fidelities[rung] for rows, _, _, rung in new for _ in range(len(rows))]
+        for values, scores, violations, rung in joined(self.batches[self._decoded_batches :]):
+            used = [fidelities[rung]] * len(values)
             columns = space.present(values), scores.tolist(), violations.tolist(), used
             self._decoded += map(Trial._make, zip(*columns, strict=True))
         self._decoded_batches = len(self.batches)
         return self._decoded.copy()
+
+
+def joined(batches: list[list[Any]]) -> list[list[Any]]:
+    """A copy, with one batch for each stretch at one fidelity."""
+    return [
+        [*map(np.concatenate, list(zip(*stretch, strict=True))[:-1]), rung]
+        for rung, stretch in groupby(batches, itemgetter(-1))
+    ]

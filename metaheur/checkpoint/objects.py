@@ -2,18 +2,14 @@
 
 import sys
 from collections.abc import Iterable
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
-
-import numpy as np
 
 from metaheur.fidelity import Ladder
 from metaheur.kernels.generation import ADDRESSES
 from metaheur.optimizer import Optimizer
 from metaheur.repeats import Repeats
 from metaheur.search import Search
-from metaheur.trials import TrialLog
+from metaheur.trials import TrialLog, joined
 
 # These are restored in place, into the ones that the same call has built again.
 BUILT = (Search, Optimizer, Repeats, Ladder, TrialLog)
@@ -32,20 +28,12 @@ def attributes(value: Any) -> dict[str, Any]:
     if isinstance(value, Optimizer):
         return {k: v for k, v in vars(value).items() if k not in GIVEN_ATTRIBUTES}
     if isinstance(value, TrialLog):
-        return _public(value) | {"batches": _joined(value.batches)}
+        return _public(value) | {"batches": joined(value.batches)}  # arrays are stored singly
     return _public(value) if isinstance(value, BUILT) else vars(value)
 
 
 def _public(value: Any) -> dict[str, Any]:
     return {k: v for k, v in vars(value).items() if k[0] != "_" and k not in GIVEN_LIMITS}
-
-
-def _joined(batches: list[list[Any]]) -> list[list[Any]]:
-    """One batch for each stretch at one fidelity, since storing takes its time by the array."""
-    return [
-        [*map(np.concatenate, list(zip(*stretch, strict=True))[:-1]), rung]
-        for rung, stretch in groupby(batches, itemgetter(-1))
-    ]
 
 
 def label(value: Any) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from metaheur.spaces import Space
-from metaheur.variables import Integer, Mask
+from metaheur.variables import Integer
 
 MOST_CODE = 32  # features of one choice
 JITTER = 1e-9  # on a mask's entries, so that its repair to the size limits breaks ties fairly
@@ -18,14 +18,12 @@ class Cube:
 
     def __init__(self, space: Space) -> None:
         self.space, self.width = space, space.upper - space.lower
-        self.masks, self.logs = [], []
+        self.logs = []
         free, start = self.width > 0, 0
         for kind in getattr(space, "variables", {}).values():
             part = slice(start, start + kind.width)
             start, free[part] = part.stop, kind.count > 1
-            if isinstance(kind, Mask):
-                self.masks.append((kind, part))
-            elif isinstance(kind, Integer) and kind.log:
+            if isinstance(kind, Integer) and kind.log:
                 self.logs.append((kind, part, np.log((kind.high + 0.5) / (kind.low - 0.5))))
         masked = ~np.isnan(space.threshold)
         self.ordered = np.flatnonzero(free & ~masked & ~space.unordered)
@@ -55,9 +53,9 @@ class Cube:
         levels = self.space.levels[self.stepped]
         level = np.minimum(np.floor(points[:, self.stepped] * levels), levels - 1)
         points[:, self.stepped] = (level + 0.5) / levels
-        if self.masks or self.logs:
+        if self.space.masks or self.logs:
             values = self.space.values(self.rows(points))
-            for _, part in self.masks:
+            for _, part in self.space.masks:
                 points[:, part] = values[:, part]
             for kind, part, width in self.logs:
                 points[:, part] = np.log(values[:, part] / (kind.low - 0.5)) / width
@@ -67,8 +65,10 @@ class Cube:
         """For each ordered coordinate, the distance to the next value: 0 for a real."""
         grain = np.zeros(len(point))
         grain[self.stepped] = 1 / self.space.levels[self.stepped]
-        for _, part, width in self.logs:
-            grain[part] = 1 / (width * self.space.values(self.rows(point[None]))[0, part])
+        if self.logs:
+            values = self.space.values(self.rows(point[None]))[0]
+            for _, part, width in self.logs:
+                grain[part] = 1 / (width * values[part])
         return grain[self.ordered]
 
     def uniform(self, count: int, rng: np.random.Generator) -> np.ndarray:
