@@ -1,4 +1,4 @@
-"""Objectives that misbehave where x[0] > 3, and a way to compare runs."""
+"""Objectives that misbehave where x[0] > 3, and ways to check runs."""
 
 import math
 import os
@@ -50,6 +50,14 @@ class Heavy:
 
     def __call__(self, x):
         return sphere(x) * self.data[0]
+
+
+def eventually(condition):
+    """Whether it comes to hold. Other processes take their time, and more on a busy machine."""
+    end = time.monotonic() + 30
+    while not condition() and time.monotonic() < end:
+        time.sleep(0.02)
+    return condition()
 
 
 def outcome(fun, **settings):

@@ -1,6 +1,5 @@
 import os
 import signal
-import time
 import traceback
 
 import psutil
@@ -13,6 +12,7 @@ from tests.metaheur.workers.objectives import (
     RUN,
     Heavy,
     crashes,
+    eventually,
     gives_nan,
     hangs,
     outcome,
@@ -41,11 +41,7 @@ def left_behind(client):
         children = [c for c in psutil.Process().children() if "popen_loky" in str(c.cmdline())]
         return len(children) + sum(name.startswith("metaheur") for name in dask_worker.plugins)
 
-    for _ in range(100):
-        if not (count := sum(client.run(look).values())):
-            break
-        time.sleep(0.1)
-    return count
+    return not eventually(lambda: not any(client.run(look).values()))
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 import traceback
 
 import numpy as np
@@ -18,6 +17,7 @@ from tests.metaheur.workers.objectives import (
     RUN,
     Heavy,
     crashes,
+    eventually,
     gives_nan,
     hangs,
     outcome,
@@ -173,13 +173,13 @@ def test_an_objective_that_workers_cannot_load_is_not_a_failure_to_skip():
 
 
 SCRIPT = """
-import subprocess, sys
+import os, subprocess
 import metaheur as mh
 
 def fun(x):
     if x[0] > 3:
         simulator = subprocess.Popen(["sleep", "600"], start_new_session=True)
-        print("stuck", flush=True)
+        os.write(1, b"stuck\\n")  # print may write twice, and the workers' lines would mix
         simulator.wait()
     return x[0]
 
@@ -188,23 +188,33 @@ print(result.reason, result.nfev > 0, flush=True)
 """
 
 
+def running(family):
+    found = []
+    for process in family:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            found += [process] if process.status() != psutil.STATUS_ZOMBIE else []
+    return found
+
+
 @pytest.mark.parametrize("ctrl_c", [True, False], ids=["ctrl-c", "kill-9"])
 def test_workers_and_their_children_end_with_the_run(ctrl_c):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", SCRIPT], start_new_session=True, **pipes) as run:
-        assert [run.stdout.readline() for _ in range(2)] == ["stuck\n"] * 2
+        lines = [run.stdout.readline() for _ in range(2)]
         family = psutil.Process(run.pid).children(recursive=True)
-        time.sleep(0.2)
-        if ctrl_c:
-            os.killpg(run.pid, signal.SIGINT)
-        else:
+        try:
+            assert lines == ["stuck\n"] * 2
+            if ctrl_c:
+                os.killpg(run.pid, signal.SIGINT)
+            else:
+                run.kill()
+            out, err = run.communicate(timeout=60)  # which waits for all that hold the pipes
+            assert (out, err) == ("interrupted True\n" * ctrl_c, "")
+            assert eventually(lambda: not running(family))
+        finally:  # or a failure would wait for the simulators
             run.kill()
-        out, err = run.communicate(timeout=20)  # which waits for all that hold the pipes
-    assert (out, err) == ("interrupted True\n" * ctrl_c, "")
-    for process in family:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            time.sleep(0.1 * (process.status() != psutil.STATUS_ZOMBIE))
-            assert process.status() == psutil.STATUS_ZOMBIE
+            for process in running(family):
+                process.kill()
 
 
 def test_the_command_line_with_workers_and_a_checkpoint(tmp_path):
