@@ -4,6 +4,7 @@ A compiled run takes about a millisecond and a new process about a second, so by
 start only once the runs so far show that they will pay.
 """
 
+import math
 import os
 import signal
 import threading
@@ -21,6 +22,7 @@ from metaheur.comparison.entries import NamedProblem
 from metaheur.comparison.plan import Job, Plan, Record
 from metaheur.errors import UsageError
 from metaheur.workers.batch import pack, unpack
+from metaheur.workers.ending import exit_with_children
 from metaheur.workers.processes import THREAD_VARIABLES
 
 TRIAL_SECONDS = 0.3  # of runs in this process, from which the rest is estimated
@@ -67,16 +69,18 @@ def _on_processes(packed: bytes, left: deque[Job], workers: int, keep: Keep) -> 
         env=dict.fromkeys(THREAD_VARIABLES, "1"),
     )
     under_way: dict[Any, list[Job]] = {}
+    seconds = math.inf  # of one of the latest runs
     try:
         while left or under_way:
             while left and len(under_way) < 2 * workers:
-                batch = _take(left, workers)
+                batch = _take(left, workers, seconds)
                 under_way[pool.submit(_run_batch, batch)] = batch
             for future in wait(under_way, return_when=FIRST_COMPLETED).done:
                 batch, records = under_way.pop(future), future.result()
                 for job, record in zip(batch, records, strict=False):
                     keep(job, record)
                 left.extendleft(reversed(batch[len(records) :]))
+                seconds = sum(record.seconds for record in records) / len(records)
     except loky.BrokenProcessPool as error:
         raise UsageError(
             "a worker process died, for lack of memory or by a crash in a problem or a method; "
@@ -86,9 +90,10 @@ def _on_processes(packed: bytes, left: deque[Job], workers: int, keep: Keep) -> 
         pool.shutdown(kill_workers=True)
 
 
-def _take(left: deque[Job], workers: int) -> list[Job]:
-    """More than a worker will usually finish. Near the end, few enough to keep all busy."""
-    return [left.popleft() for _ in range(min(100, 1 + len(left) // (8 * workers)))]
+def _take(left: deque[Job], workers: int, seconds: float) -> list[Job]:
+    """About what a worker will finish. Near the end, few enough to keep all busy."""
+    more = min(100, len(left) // (8 * workers), int(BATCH_SECONDS / (seconds + 1e-9)))
+    return [left.popleft() for _ in range(1 + more)]
 
 
 _packed_plan = b""  # in a worker
@@ -108,7 +113,7 @@ def _exit_after(parent: int) -> None:
         while process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.5)
     finally:
-        os._exit(1)
+        exit_with_children()
 
 
 @cache

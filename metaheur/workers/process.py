@@ -11,12 +11,11 @@ import time
 from multiprocessing.reduction import ForkingPickler
 from typing import Any
 
-import psutil
 from loky.backend import get_context
-from loky.backend.utils import kill_process_tree
 
 from metaheur.errors import UsageError
 from metaheur.workers.batch import MOST_BATCH, Outcome, WorkerDied, score, unpack, unpack_batch
+from metaheur.workers.ending import exit_with_children, kill_with_children
 
 POLL_SECONDS = 0.1
 # The board is shared memory on which the process shows how far it is, so that neither a crash nor
@@ -97,7 +96,8 @@ class Process:
         with self.killing:
             self.process.join(patience)
             if self.process.is_alive():
-                kill_process_tree(self.process)
+                kill_with_children(self.process.pid)
+                self.process.join()
 
     def _salvage(self, error: Exception | None) -> Outcome:
         pairs = self.board[2 : 2 + 2 * max(0, int(self.board[DONE]))]
@@ -158,7 +158,4 @@ def _end_with_parent(lifeline: Any) -> None:
     """Nothing is ever sent on it: it closes when the parent ends, even by `kill -9`."""
     with contextlib.suppress(EOFError, OSError):
         lifeline.recv_bytes()
-    for child in psutil.Process().children(recursive=True):
-        with contextlib.suppress(psutil.Error):
-            child.kill()
-    os._exit(1)
+    exit_with_children()

@@ -1,10 +1,12 @@
 """Objectives that misbehave where x[0] > 3, and ways to check runs."""
 
+import contextlib
 import math
 import os
 import time
 
 import numpy as np
+import psutil
 
 import metaheur as mh
 
@@ -50,6 +52,14 @@ class Heavy:
 
     def __call__(self, x):
         return sphere(x) * self.data[0]
+
+
+def workers_alive():
+    found = []
+    for child in psutil.Process().children():
+        with contextlib.suppress(psutil.Error):
+            found += [child] if "popen_loky" in " ".join(child.cmdline()) else []
+    return found
 
 
 def eventually(condition):

@@ -2,7 +2,6 @@ import os
 import signal
 import traceback
 
-import psutil
 import pytest
 
 import metaheur as mh
@@ -18,6 +17,7 @@ from tests.metaheur.workers.objectives import (
     outcome,
     raises,
     sphere,
+    workers_alive,
 )
 
 distributed = pytest.importorskip("distributed", reason="needs the dask extra")
@@ -38,8 +38,7 @@ def cluster(tmp_path_factory):
 
 def left_behind(client):
     def look(dask_worker):
-        children = [c for c in psutil.Process().children() if "popen_loky" in str(c.cmdline())]
-        return len(children) + sum(name.startswith("metaheur") for name in dask_worker.plugins)
+        return bool(workers_alive()) or any("metaheur" in name for name in dask_worker.plugins)
 
     return not eventually(lambda: not any(client.run(look).values()))
 

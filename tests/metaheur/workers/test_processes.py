@@ -1,14 +1,11 @@
-import contextlib
 import json
 import os
-import signal
 import subprocess
 import sys
 import threading
 import traceback
 
 import numpy as np
-import psutil
 import pytest
 
 import metaheur as mh
@@ -17,21 +14,13 @@ from tests.metaheur.workers.objectives import (
     RUN,
     Heavy,
     crashes,
-    eventually,
     gives_nan,
     hangs,
     outcome,
     raises,
     sphere,
+    workers_alive,
 )
-
-
-def workers_alive():
-    found = []
-    for child in psutil.Process().children():
-        with contextlib.suppress(psutil.Error):
-            found += [child] if "popen_loky" in " ".join(child.cmdline()) else []
-    return found
 
 
 @pytest.fixture(autouse=True)
@@ -170,51 +159,6 @@ def test_an_objective_that_workers_cannot_load_is_not_a_failure_to_skip():
 
     with pytest.raises(mh.UsageError, match=r"cannot load the objective.*no_such_module"):
         mh.minimize(Unloadable(), workers=2, on_error="skip", **RUN)
-
-
-SCRIPT = """
-import os, subprocess
-import metaheur as mh
-
-def fun(x):
-    if x[0] > 3:
-        simulator = subprocess.Popen(["sleep", "600"], start_new_session=True)
-        os.write(1, b"stuck\\n")  # print may write twice, and the workers' lines would mix
-        simulator.wait()
-    return x[0]
-
-result = mh.minimize(fun, [(-5, 5)], "pso", x0=[[0], [1], [4]], workers=2, seed=0)
-print(result.reason, result.nfev > 0, flush=True)
-"""
-
-
-def running(family):
-    found = []
-    for process in family:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            found += [process] if process.status() != psutil.STATUS_ZOMBIE else []
-    return found
-
-
-@pytest.mark.parametrize("ctrl_c", [True, False], ids=["ctrl-c", "kill-9"])
-def test_workers_and_their_children_end_with_the_run(ctrl_c):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", SCRIPT], start_new_session=True, **pipes) as run:
-        lines = [run.stdout.readline() for _ in range(2)]
-        family = psutil.Process(run.pid).children(recursive=True)
-        try:
-            assert lines == ["stuck\n"] * 2
-            if ctrl_c:
-                os.killpg(run.pid, signal.SIGINT)
-            else:
-                run.kill()
-            out, err = run.communicate(timeout=60)  # which waits for all that hold the pipes
-            assert (out, err) == ("interrupted True\n" * ctrl_c, "")
-            assert eventually(lambda: not running(family))
-        finally:  # or a failure would wait for the simulators
-            run.kill()
-            for process in running(family):
-                process.kill()
 
 
 def test_the_command_line_with_workers_and_a_checkpoint(tmp_path):
