@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +17,7 @@ from metaheur.errors import UsageError
 
 _SAMPLE_BYTES, _SAMPLE_LINES = 400_000, 40
 _BLANK = b",;| \t\r\n"
+_READING = re.compile(rb"(?!#\s)\D*\d+\D+\d")  # no comment, and with a time and a value at least
 
 
 def split_text(name: str, text: bytes) -> tuple[pa.Table, str, list[int]]:
@@ -40,13 +41,15 @@ def split_text(name: str, text: bytes) -> tuple[pa.Table, str, list[int]]:
 
 
 def _sample(text: bytes) -> list[str]:
-    """Lines from the middle, since titles and footers can be long."""
+    """Lines of readings, from the middle on, since titles and footers can be long."""
     # A spreadsheet may save a million empty rows after the last reading.
     end = len(text if text[-100:].strip(_BLANK) else text.rstrip(_BLANK))
     start = max(0, end - _SAMPLE_BYTES) // 2
     lines = [n for n in text[start : start + _SAMPLE_BYTES].splitlines() if n.strip(_BLANK)]
     start = max(0, len(lines) - _SAMPLE_LINES) // 2
-    return [line.decode(errors="ignore") for line in lines[start : start + _SAMPLE_LINES]]
+    lines = lines[start:] + lines[:start]
+    chosen = list(islice(filter(_READING.match, lines), _SAMPLE_LINES)) or lines[:_SAMPLE_LINES]
+    return [line.decode(errors="ignore") for line in chosen]
 
 
 def _split(line: str, separator: str) -> list[str]:

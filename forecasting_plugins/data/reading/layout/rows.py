@@ -113,6 +113,8 @@ def _anchor(sheet: Sheet, options: Options) -> tuple[int, str] | None:
     """The column that dates the rows, and the pattern of its cells."""
     height, width = sheet.cells.shape
     lines = _not_blank(sheet, np.arange(1, height + 1))
+    if len(lines) / 2 < len(sheet.ragged) < len(lines):  # notes outnumber the readings
+        lines = np.setdiff1d(lines, sheet.ragged)
     lines = lines[:: max(1, len(lines) // 20)]
     sample = _rows(cells_at(sheet, lines).select(range(min(width, 100))))
     stamps = [sum(map(is_stamp, column)) for column in zip(*sample, strict=True)]

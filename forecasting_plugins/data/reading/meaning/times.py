@@ -59,6 +59,9 @@ def read_times(table: Columns, options: Options, report: Report) -> tuple[Times,
         clock, _ = _read(min(local, key=_unsuitability), others, table, options, report)
         ahead = np.round((clock.millis - times.millis) / 900_000) / 4
         times.ahead = ahead if np.abs(ahead).max() <= 14 else None
+    offset = next((column for column in table.all if key(column.name) == "gmtoffset"), None)
+    if offset and key(used[-1].name) == "validtime":  # AirNow's, which is UTC but does not say so
+        times.is_utc, times.ahead = True, None if options.timezone else _hours(offset, table)
     return times, used + stamped
 
 
@@ -91,6 +94,16 @@ def offsets_by_station(times: Times, keys: pd.DataFrame, options: Options) -> di
         if lowest < times.ahead.max() and conflicting(times.millis, ahead).any():
             return ahead["hours"].groupby(keys["station"]).min().to_dict()
     return dict.fromkeys(keys["station"].cat.categories, lowest)
+
+
+def _hours(offset: Column, table: Columns) -> np.ndarray:
+    hours = offset.spread(pd.to_numeric(offset.folded, errors="coerce")).astype(float)
+    if (wrong := ~(np.abs(hours) <= 14)).any():
+        raise UsageError(
+            f"{table.quote(offset, wrong)} is not a number of hours from UTC; correct it, or give "
+            "timezone (--timezone)"
+        )
+    return hours
 
 
 def _read(

@@ -47,6 +47,24 @@ def test_airnow_identifiers_are_not_variables(read):
     assert by_station(table) == {"Park": {"PM25": [1, 2]}}
 
 
+def test_airnow_hours_are_in_utc_and_their_days_are_local(read):
+    header = "ValidDate,ValidTime,id,site,GMTOffset,parameter,unit,value"
+    rows = "".join(
+        f"{time + pd.Timedelta(hours=behind):%m/%d/%y,%H:%M},0{behind},{site},-{behind},"
+        f"PM2.5,UG/M3,{9 if time.day == 13 else 12}\n"
+        for site, behind in (("Park", 8), ("Port", 5))
+        for time in HOURS
+    )
+    for table in (read(f"{header}\n{rows}"), read(rows.replace(",", "|"), columns=header)):
+        assert table.groupby("station")["time"].min().dt.hour.tolist() == [8, 5]
+        assert aqi(table, "us-2024", daily=True)["aqi"].tolist() == [50, 56] * 2
+
+    blank = f"{header}\n{rows.replace(',-5,', ',,')}"
+    with pytest.raises(UsageError, match=r"line 50: '' in column 'GMTOffset'.*timezone"):
+        read(blank)
+    assert read(blank, timezone="America/New_York")["time"].equals(table["time"])
+
+
 def test_eea_sampling_points_name_their_pollutants_and_may_be_one_station(read, tmp_path):
     for code in (8, 6001):
         frame = pd.DataFrame(

@@ -28,6 +28,8 @@ SAME = {
     "titles": "Air quality, 2024\nDate,2024-02-01\nLatitude,56.4\n\n" + CLEAN,
     "dated title": "2024-02-01,export\n" + CLEAN,
     "commented header": "# exported today\n# " + CLEAN,
+    "long comments": "# Line 1 of 150, about the analyser\n" * 150 + CLEAN,
+    "long footer": CLEAN + "Provisional, and subject to revision\n" * 150,
     "footers": CLEAN + "\n3 rows\n2024-02-01\nEnd\n",
     "blank rows": HEADER + ROWS.replace("\n", "\n\n,,\n \n"),
     "many empty rows": CLEAN.replace(",", ";") + ";;\n" * 200_000,
