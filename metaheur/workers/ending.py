@@ -7,7 +7,6 @@ import contextlib
 import os
 import signal
 import sys
-from collections.abc import Iterable
 from typing import NoReturn
 
 import psutil
@@ -32,18 +31,18 @@ def exit_with_children() -> NoReturn:
         os._exit(1)
 
 
-def _freeze_children(parent: psutil.Process) -> set[psutil.Process]:
-    """All its descendants. One may start another between being listed and being suspended."""
-    frozen: set[psutil.Process] = set()
-    while new := set(parent.children(recursive=True)) - frozen:
+def _freeze_children(parent: psutil.Process) -> list[psutil.Process]:
+    """All its descendants, parents first. One may start another before it is suspended."""
+    frozen: list[psutil.Process] = []
+    while new := [child for child in parent.children(recursive=True) if child not in frozen]:
         for process in new:
             with contextlib.suppress(psutil.Error):
                 process.suspend()
-        frozen |= new
+        frozen += new
     return frozen
 
 
-def _kill(processes: Iterable[psutil.Process]) -> None:
+def _kill(processes: list[psutil.Process]) -> None:
     """psutil's own `kill` reads a file, and so would let go of the GIL."""
     for process in processes:
         with contextlib.suppress(OSError):
