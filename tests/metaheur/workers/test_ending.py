@@ -31,6 +31,13 @@ def left(monkeypatch):
             process.kill()
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def test_a_simulator_that_runs_out_of_time_gives_no_score_and_starts_no_other(left):
     def fun(x):
         if x[0] > 0:
@@ -79,6 +86,7 @@ def test_workers_and_their_children_end_with_the_run(job, ctrl_c, left):
     with subprocess.Popen(command, start_new_session=True, **pipes) as run:
         try:
             assert eventually(lambda: len(left()) == 60)  # both workers are waiting
+            family = psutil.Process(run.pid).children(recursive=True)
             if ctrl_c:
                 os.killpg(run.pid, signal.SIGINT)
             else:
@@ -88,4 +96,4 @@ def test_workers_and_their_children_end_with_the_run(job, ctrl_c, left):
             run.kill()
     assert out == "interrupted True\n" * ctrl_c
     assert not err or job is COMPARE  # loky reports the locks that it clears away
-    assert eventually(lambda: not left())
+    assert eventually(lambda: not left() and all(map(has_ended, family)))
